@@ -1,0 +1,94 @@
+//! One magic for each line through each square.
+//!
+//! Only the seven inner squares of a line can block it. A multiply gathers them, in order, into the top seven bits
+//! of a word. Because the order is kept, all lines share two small tables whose entries are whole files or whole
+//! ranks; the look-up masks the entry with the line.
+
+use crate::geometry::{DIRECTIONS, Step, set_of, slide, squares_in};
+
+const INDEX_SHIFT: usize = 57;
+
+pub struct Line {
+    /// The line, without the slider's own square.
+    pub squares: u128,
+    /// The squares that can block, as bits of the word that is multiplied.
+    pub mask: u64,
+    pub magic: u64,
+}
+
+pub struct Sliders {
+    /// For each square: its file, rank and two diagonals.
+    pub lines: Vec<[Line; 4]>,
+    /// By the slider's file and the index: the files that it reaches.
+    pub files_reached: Vec<Vec<u128>>,
+    /// By the slider's rank and the index: the ranks that it reaches.
+    pub ranks_reached: Vec<Vec<u128>>,
+}
+
+impl Sliders {
+    pub fn derive() -> Self {
+        Self {
+            lines: (0..81).map(|square| std::array::from_fn(|axis| derive_line(square, axis))).collect(),
+            files_reached: reach_table(|square| square / 9),
+            ranks_reached: reach_table(|square| square % 9),
+        }
+    }
+
+    /// Looks up every occupancy of every line, with the rest of the board both empty and full.
+    pub fn verify(&self) {
+        for square in 0..81 {
+            for axis in 0..4 {
+                let line = self.lines[square][axis].squares;
+                let squares: Vec<usize> = squares_in(line).collect();
+                for pattern in 0..1_u32 << squares.len() {
+                    let blockers = set_of((0..squares.len()).filter(|i| pattern >> i & 1 == 1).map(|i| squares[i]));
+                    let walked = slide(square, rays(axis), blockers);
+                    for occupied in [blockers, blockers | set_of(0..81) & !line] {
+                        assert_eq!(self.look_up(square, axis, occupied), walked, "square {square}, axis {axis}");
+                    }
+                }
+            }
+        }
+    }
+
+    fn look_up(&self, square: usize, axis: usize, occupied: u128) -> u128 {
+        let line = &self.lines[square][axis];
+        let (word, table) = match axis {
+            0 => (fold(occupied & line.squares), &self.ranks_reached[square % 9]),
+            _ => ((occupied >> 9) as u64, &self.files_reached[square / 9]),
+        };
+        table[((word & line.mask).wrapping_mul(line.magic) >> INDEX_SHIFT) as usize] & line.squares
+    }
+}
+
+fn rays(axis: usize) -> &'static [Step] {
+    &DIRECTIONS[2 * axis..2 * axis + 2]
+}
+
+fn fold(set: u128) -> u64 {
+    set as u64 | (set >> 64) as u64
+}
+
+fn derive_line(square: usize, axis: usize) -> Line {
+    let squares = slide(square, rays(axis), 0);
+    let (mut mask, mut magic) = (0, 0);
+    for blocker in squares_in(squares) {
+        // A file is read from its two words folded together, the other lines from the inner files, which fit one.
+        let place = if axis == 0 { blocker % 9 } else { blocker / 9 };
+        if (1..8).contains(&place) {
+            let bit = if axis == 0 { blocker % 64 } else { blocker - 9 };
+            mask |= 1 << bit;
+            magic |= 1 << (INDEX_SHIFT + place - 1 - bit);
+        }
+    }
+    Line { squares, mask, magic }
+}
+
+/// `place` gives a square's position along the line.
+fn reach_table(place: fn(usize) -> usize) -> Vec<Vec<u128>> {
+    let entry = |from: usize, index: usize| {
+        let is_open = |to: usize| (from.min(to) + 1..from.max(to)).all(|inner| index >> (inner - 1) & 1 == 0);
+        set_of((0..81).filter(|&square| is_open(place(square))))
+    };
+    (0..9).map(|from| (0..128).map(|index| entry(from, index)).collect()).collect()
+}

@@ -1,0 +1,72 @@
+//! Writes the tables as Rust source. Their types are in `src/attacks/mod.rs`.
+
+use crate::geometry::{DIAGONAL, DIRECTIONS, STEPS, STRAIGHT, facing, set_of, slide, step};
+use crate::magics::{Line, Sliders};
+
+const DIRECTION_NAMES: [&str; 8] = ["Up", "Down", "Right", "Left", "UpRight", "DownLeft", "DownRight", "UpLeft"];
+
+pub fn source(sliders: &Sliders) -> String {
+    let reached = |table: &[Vec<u128>]| array(9, |from| array(128, |index| bitboard(table[from][index])));
+    let tables = [
+        ("LINES: [Lines; 81]", array(81, |square| lines(square, &sliders.lines[square]))),
+        ("FILES_REACHED: [[Bitboard; 128]; 9]", reached(&sliders.files_reached)),
+        ("RANKS_REACHED: [[Bitboard; 128]; 9]", reached(&sliders.ranks_reached)),
+        ("STEPS: [[Bitboard; 81]; 28]", array(28, |piece| array(81, |square| steps(piece, square)))),
+        ("RAYS: [[Bitboard; 9]; 81]", array(81, |square| array(9, |direction| ray(square, direction)))),
+        ("DIRECTIONS: [[Direction; 81]; 81]", array(81, |from| array(81, |to| direction(from, to)))),
+        ("SNIPERS: [Snipers; 81]", array(81, snipers)),
+        ("APPROACHES: [[Approaches; 81]; 2]", array(2, |color| array(81, |king| approaches(color, king)))),
+    ];
+    tables.map(|(declaration, value)| format!("static {declaration} = {value};\n")).concat()
+}
+
+fn array(len: usize, item: impl Fn(usize) -> String) -> String {
+    format!("[{}]\n", (0..len).map(item).collect::<Vec<_>>().join(","))
+}
+
+fn bitboard(set: u128) -> String {
+    format!("Bitboard({set:#x})")
+}
+
+fn lines(square: usize, lines: &[Line; 4]) -> String {
+    let line = |axis: usize| {
+        let Line { squares, mask, magic } = lines[axis];
+        format!("Line {{ squares: {}, mask: {mask:#x}, magic: {magic:#x} }}", bitboard(squares))
+    };
+    assert_eq!(lines.iter().fold(0, |all, line| all | line.squares), slide(square, &DIRECTIONS, 0));
+    format!("Lines {{ file: {}, rank: {}, diagonals: [{}, {}] }}", line(0), line(1), line(2), line(3))
+}
+
+fn steps(piece: usize, square: usize) -> String {
+    bitboard(step(square, piece % 2, STEPS[piece / 2]))
+}
+
+fn ray(square: usize, direction: usize) -> String {
+    bitboard(DIRECTIONS.get(direction).map_or(0, |&step| slide(square, &[step], 0)))
+}
+
+fn direction(from: usize, to: usize) -> String {
+    let found = DIRECTIONS.iter().position(|&step| slide(from, &[step], 0) >> to & 1 == 1);
+    format!("Direction::{}", found.map_or("Unaligned", |index| DIRECTION_NAMES[index]))
+}
+
+fn snipers(square: usize) -> String {
+    format!(
+        "Snipers {{ lances: {}, bishops: {}, rooks: {} }}",
+        array(2, |color| bitboard(slide(square, &[facing(color, (0, 1))], 0))),
+        bitboard(slide(square, DIAGONAL, 0)),
+        bitboard(slide(square, STRAIGHT, 0)),
+    )
+}
+
+fn approaches(color: usize, king: usize) -> String {
+    let ring = step(king, 0, &DIRECTIONS);
+    let origins = |reach: &dyn Fn(usize) -> u128| bitboard(set_of((0..81).filter(|&from| reach(from) & ring != 0)));
+    format!(
+        "Approaches {{ steppers: {}, lances: {}, bishops: {}, rooks: {} }}",
+        origins(&|from| STEPS.iter().fold(0, |all, steps| all | step(from, color, steps))),
+        origins(&|from| slide(from, &[facing(color, (0, -1))], 0)),
+        origins(&|from| slide(from, DIAGONAL, 0)),
+        origins(&|from| slide(from, STRAIGHT, 0)),
+    )
+}

@@ -1,0 +1,171 @@
+//! Look-ups into the tables that `build.rs` writes. `build/magics.rs` explains the slider layout.
+
+use crate::types::{Bitboard, Color, Piece, PieceKind, Square};
+
+include!(concat!(env!("OUT_DIR"), "/tables.rs"));
+
+struct Line {
+    squares: Bitboard,
+    mask: u64,
+    magic: u64,
+}
+
+impl Line {
+    #[inline(always)]
+    fn reach(&self, word: u64, table: &[Bitboard; 128]) -> Bitboard {
+        table[((word & self.mask).wrapping_mul(self.magic) >> 57) as usize] & self.squares
+    }
+
+    /// For any line but a file.
+    #[inline(always)]
+    fn across(&self, square: Square, occupied: Bitboard) -> Bitboard {
+        self.reach((occupied.0 >> 9) as u64, &FILES_REACHED[square.file_index()])
+    }
+}
+
+/// A rook reads the first cache line and a bishop the second.
+#[repr(C, align(64))]
+struct Lines {
+    file: Line,
+    rank: Line,
+    diagonals: [Line; 2],
+}
+
+/// As Black sees the board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Up,
+    Down,
+    Right,
+    Left,
+    UpRight,
+    DownLeft,
+    DownRight,
+    UpLeft,
+    Unaligned,
+}
+
+/// Where sliders would attack a square from, on an empty board.
+#[repr(align(64))]
+pub struct Snipers {
+    /// By the lance's colour.
+    pub lances: [Bitboard; 2],
+    pub bishops: Bitboard,
+    pub rooks: Bitboard,
+}
+
+/// Where pieces would attack a neighbour of a square from, on an empty board.
+#[repr(align(64))]
+pub struct Approaches {
+    pub steppers: Bitboard,
+    pub lances: Bitboard,
+    pub bishops: Bitboard,
+    pub rooks: Bitboard,
+}
+
+/// The squares that a piece reaches without sliding. For a horse or a dragon, that is all its neighbours.
+#[inline(always)]
+pub fn steps(piece: Piece, square: Square) -> Bitboard {
+    STEPS[piece][square]
+}
+
+#[inline(always)]
+pub fn king(square: Square) -> Bitboard {
+    steps(Piece::new(Color::Black, PieceKind::King), square)
+}
+
+#[inline(always)]
+pub fn file(square: Square, occupied: Bitboard) -> Bitboard {
+    let line = &LINES[square].file;
+    let blockers = (occupied & line.squares).0;
+    line.reach(blockers as u64 | (blockers >> 64) as u64, &RANKS_REACHED[square.rank_index()])
+}
+
+#[inline(always)]
+pub fn rank(square: Square, occupied: Bitboard) -> Bitboard {
+    LINES[square].rank.across(square, occupied)
+}
+
+#[inline(always)]
+pub fn lance(color: Color, square: Square, occupied: Bitboard) -> Bitboard {
+    file(square, occupied) & SNIPERS[square].lances[!color]
+}
+
+#[inline(always)]
+pub fn bishop(square: Square, occupied: Bitboard) -> Bitboard {
+    let [first, second] = &LINES[square].diagonals;
+    first.across(square, occupied) | second.across(square, occupied)
+}
+
+#[inline(always)]
+pub fn rook(square: Square, occupied: Bitboard) -> Bitboard {
+    file(square, occupied) | rank(square, occupied)
+}
+
+/// The squares that any piece attacks.
+#[inline(always)]
+pub fn of(piece: Piece, square: Square, occupied: Bitboard) -> Bitboard {
+    of_kind(piece.color(), piece.kind(), square, occupied)
+}
+
+/// As [`of`], for callers whose `kind` is a constant.
+#[inline(always)]
+pub fn of_kind(color: Color, kind: PieceKind, square: Square, occupied: Bitboard) -> Bitboard {
+    match kind {
+        PieceKind::Lance => lance(color, square, occupied),
+        PieceKind::Bishop => bishop(square, occupied),
+        PieceKind::Rook => rook(square, occupied),
+        PieceKind::Horse => bishop(square, occupied) | king(square),
+        PieceKind::Dragon => rook(square, occupied) | king(square),
+        _ => steps(Piece::new(color, kind), square),
+    }
+}
+
+/// Whether `piece` on `from` attacks `to`. It needs no slider look-up and no branch on the kind.
+#[inline(always)]
+pub fn reaches(piece: Piece, from: Square, to: Square, occupied: Bitboard) -> bool {
+    /// A bit for each `Direction`, by piece.
+    const SLIDES: [u16; Piece::COUNT] = {
+        let mut slides = [0; Piece::COUNT];
+        let mut index = 0;
+        while index < Piece::COUNT {
+            slides[index] = match PieceKind::ALL[index / 2] {
+                PieceKind::Lance => 1 << (index % 2),
+                PieceKind::Bishop | PieceKind::Horse => 0xF0,
+                PieceKind::Rook | PieceKind::Dragon => 0x0F,
+                _ => 0,
+            };
+            index += 1;
+        }
+        slides
+    };
+    steps(piece, from).contains(to)
+        || (SLIDES[piece] >> direction(from, to) as u16 & 1 == 1 && (between(from, to) & occupied).is_empty())
+}
+
+#[inline(always)]
+pub fn direction(from: Square, to: Square) -> Direction {
+    DIRECTIONS[from][to]
+}
+
+/// The squares from `from`, exclusive, through `toward` to the edge. Empty if the two share no line.
+#[inline(always)]
+pub fn ray(from: Square, toward: Square) -> Bitboard {
+    RAYS[from][direction(from, toward) as usize]
+}
+
+/// The squares strictly between two. Empty if they share no line.
+#[inline(always)]
+pub fn between(a: Square, b: Square) -> Bitboard {
+    ray(a, b) & ray(b, a)
+}
+
+#[inline(always)]
+pub fn snipers(square: Square) -> &'static Snipers {
+    &SNIPERS[square]
+}
+
+#[inline(always)]
+pub fn approaches(attacker: Color, king: Square) -> &'static Approaches {
+    &APPROACHES[attacker][king]
+}

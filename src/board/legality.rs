@@ -1,0 +1,98 @@
+//! Judging a move that did not come from a generator.
+
+use super::Board;
+use crate::attacks;
+use crate::types::{Bitboard, Move, Origin, Piece, PieceKind, Square};
+
+/// The rule that a move breaks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Violation {
+    #[error("the side to move has no piece on that square")]
+    NoPiece,
+    #[error("the side to move has no such piece in hand")]
+    NotInHand,
+    #[error("the piece cannot reach that square")]
+    Unreachable,
+    #[error("the destination is occupied")]
+    Occupied,
+    #[error("the piece cannot promote there")]
+    CannotPromote,
+    #[error("the piece would have no move")]
+    DeadPiece,
+    #[error("it puts two pawns on a file")]
+    TwoPawns,
+    #[error("it mates by a pawn drop")]
+    PawnDropMate,
+    #[error("it leaves the king in check")]
+    KingInCheck,
+}
+
+#[inline(always)]
+fn require(holds: bool, otherwise: Violation) -> Result<(), Violation> {
+    if holds { Ok(()) } else { Err(otherwise) }
+}
+
+impl Board {
+    #[inline(always)]
+    pub fn is_legal(&self, mv: Move) -> bool {
+        self.judge(mv).is_ok()
+    }
+
+    /// The move that 16 untrusted bits stand for, if it is legal here. The shared table can return any bits.
+    #[inline(always)]
+    pub fn legal_move_from_bits(&self, bits: u16) -> Option<Move> {
+        let mv = Move::from_bits(bits)?;
+        self.is_legal(mv).then_some(mv)
+    }
+
+    /// Accepts exactly the moves that [`legal_moves`](Self::legal_moves) lists.
+    #[inline(always)]
+    pub fn judge(&self, mv: Move) -> Result<(), Violation> {
+        match mv.origin() {
+            Origin::Board(from) => self.judge_move(from, mv.to(), mv.is_promotion()),
+            Origin::Hand(kind) => self.judge_drop(kind, mv.to()),
+        }
+    }
+
+    #[inline(always)]
+    fn judge_move(&self, from: Square, to: Square, promote: bool) -> Result<(), Violation> {
+        let us = self.side;
+        let piece = self.squares[from].filter(|piece| piece.color() == us).ok_or(Violation::NoPiece)?;
+        require(attacks::reaches(piece, from, to, self.occupied()), Violation::Unreachable)?;
+        require(!self.colors[us].contains(to), Violation::Occupied)?;
+        if promote {
+            let in_zone = (Bitboard::single(from) | Bitboard::single(to)) & Bitboard::promotion_zone(us);
+            require(piece.kind().promoted().is_some() && in_zone.any(), Violation::CannotPromote)?;
+        } else {
+            require(Self::live_squares(us, piece.kind()).contains(to), Violation::DeadPiece)?;
+        }
+        let is_safe = match self.kings[us] {
+            None => true,
+            Some(king) if king == from => self.attackers(!us, to, self.occupied() ^ Bitboard::single(from)).is_empty(),
+            Some(king) => {
+                self.answers_to_check().contains(to)
+                    && (!self.pinned(us).contains(from) || attacks::ray(king, from).contains(to))
+            }
+        };
+        require(is_safe, Violation::KingInCheck)
+    }
+
+    #[inline(always)]
+    fn judge_drop(&self, kind: PieceKind, to: Square) -> Result<(), Violation> {
+        let us = self.side;
+        require(self.hands[us].has(kind), Violation::NotInHand)?;
+        require(self.squares[to].is_none(), Violation::Occupied)?;
+        require(Self::live_squares(us, kind).contains(to), Violation::DeadPiece)?;
+        require(self.answers_to_check().contains(to), Violation::KingInCheck)?;
+        if kind == PieceKind::Pawn {
+            require(self.pawnless_files(us).contains(to), Violation::TwoPawns)?;
+            if let Some(king) = self.kings[!us]
+                && attacks::steps(Piece::new(us, kind), to).contains(king)
+            {
+                require(!self.pawn_drop_mates(to, king), Violation::PawnDropMate)?;
+            }
+        }
+        Ok(())
+    }
+}

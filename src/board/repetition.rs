@@ -1,0 +1,134 @@
+//! Repetition as a search sees it, at any distance.
+
+use std::cmp::Ordering;
+
+use super::{Board, Position};
+use crate::types::{Color, Hand};
+
+/// What a return to an earlier board means for the side to move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repetition {
+    Draw,
+    /// The fourth occurrence, with the opponent checking throughout.
+    Win,
+    /// The fourth occurrence, with the side to move checking throughout.
+    Loss,
+    /// The opponent has wasted the cycle: it gave up pieces in hand, or checked throughout and must vary.
+    Superior,
+    /// The side to move has wasted the cycle.
+    Inferior,
+}
+
+#[derive(Clone, Copy)]
+struct Visit {
+    board_key: u64,
+    /// The same board has the same pieces off it, so one hand tells both.
+    black_hand: Hand,
+    in_check: bool,
+    after_pass: bool,
+}
+
+const FILTER_SIZE: usize = 1 << 12;
+/// How much of a game is remembered, which keeps a search's start quick after an absurdly long one.
+const LONGEST_GAME: usize = 4096;
+
+/// The boards from the start of the game to the current node.
+pub struct Trail {
+    visits: Vec<Visit>,
+    /// Visits counted by a few bits of their key. Most nodes stand alone in theirs and need no scan.
+    filter: Box<[u16; FILTER_SIZE]>,
+}
+
+impl Trail {
+    pub fn new() -> Self {
+        Self { visits: Vec::new(), filter: bytemuck::zeroed_box() }
+    }
+
+    /// Starts again from a game, with room for `depth` more plies.
+    pub fn reset(&mut self, position: &Position, depth: usize) {
+        let boards = position.boards();
+        self.visits.clear();
+        self.filter.fill(0);
+        boards[boards.len().saturating_sub(LONGEST_GAME)..].iter().for_each(|board| self.push(board, false));
+        self.visits.reserve(depth);
+    }
+
+    /// No repetition is seen across a pass.
+    #[inline(always)]
+    pub fn push(&mut self, board: &Board, after_pass: bool) {
+        let (board_key, black_hand) = (board.board_key(), board.hand(Color::Black));
+        self.filter[board_key as usize % FILTER_SIZE] += 1;
+        self.visits.push(Visit { board_key, black_hand, in_check: board.in_check(), after_pass });
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self) {
+        if let Some(visit) = self.visits.pop() {
+            self.filter[visit.board_key as usize % FILTER_SIZE] -= 1;
+        }
+    }
+
+    /// Judges `board`, the last one pushed, which is `ply` plies below the root.
+    ///
+    /// One repeat inside the search counts, since whoever chose it could choose it again. Moves before the root
+    /// were not this search's choice, so there it takes two repeats for a draw, and all three for a perpetual check.
+    #[inline(always)]
+    pub fn repetition(&self, board: &Board, ply: usize) -> Option<Repetition> {
+        if self.filter[board.board_key() as usize % FILTER_SIZE] < 2 { None } else { self.scan(board, ply) }
+    }
+
+    #[inline(never)]
+    fn scan(&self, board: &Board, ply: usize) -> Option<Repetition> {
+        let (now, earlier) = self.visits.split_last()?;
+        // Whether each side was in check on all its turns since the visit in hand: the side to move, then the other.
+        let mut always_checked = [now.in_check, true];
+        let mut verdict = None;
+        let mut repeats = 0;
+        let mut later = now;
+        for (distance, visit) in (1..).zip(earlier.iter().rev()) {
+            if later.after_pass {
+                break;
+            }
+            later = visit;
+            if visit.board_key == now.board_key {
+                match compare_hands(now.black_hand, visit.black_hand, board.side_to_move()) {
+                    Some(Ordering::Equal) => {
+                        repeats += 1;
+                        match (repeats, always_checked) {
+                            (3, [false, false]) => return Some(Repetition::Draw),
+                            (3, [true, _]) => return Some(Repetition::Win),
+                            (3, [false, true]) => return Some(Repetition::Loss),
+                            (2, [false, false]) => verdict = verdict.or(Some(Repetition::Draw)),
+                            _ if distance > ply => {}
+                            (_, [false, false]) => verdict = verdict.or(Some(Repetition::Draw)),
+                            (_, [true, _]) => verdict = verdict.or(Some(Repetition::Superior)),
+                            (_, [false, true]) => verdict = verdict.or(Some(Repetition::Inferior)),
+                        }
+                    }
+                    Some(Ordering::Greater) if distance <= ply => verdict = verdict.or(Some(Repetition::Superior)),
+                    Some(Ordering::Less) if distance <= ply => verdict = verdict.or(Some(Repetition::Inferior)),
+                    _ => {}
+                }
+            }
+            always_checked[distance % 2] &= visit.in_check;
+        }
+        verdict
+    }
+}
+
+impl Default for Trail {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// How `color`'s hand now compares with then, given Black's hand at both times.
+fn compare_hands(now: Hand, then: Hand, color: Color) -> Option<Ordering> {
+    let for_black = match (now.covers(then), then.covers(now)) {
+        (true, true) => Ordering::Equal,
+        (true, false) => Ordering::Greater,
+        (false, true) => Ordering::Less,
+        (false, false) => return None,
+    };
+    Some(if color == Color::Black { for_black } else { for_black.reverse() })
+}

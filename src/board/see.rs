@@ -1,0 +1,111 @@
+//! Static exchange evaluation: what a series of captures on one square wins.
+
+use super::{Board, Group};
+use crate::attacks::{self, Direction};
+use crate::types::{Bitboard, Color, Move, Origin, PieceKind, Square, Value};
+
+const VALUES: [Value; PieceKind::COUNT] = [90, 290, 370, 500, 820, 980, 570, 0, 480, 520, 540, 560, 1020, 1300];
+
+/// What a piece is worth to its owner, on the board or in hand.
+#[inline(always)]
+pub fn piece_value(kind: PieceKind) -> Value {
+    VALUES[kind]
+}
+
+/// The swing when a piece is captured: its owner loses it, and the captor gains it unpromoted.
+#[inline(always)]
+pub fn capture_value(kind: PieceKind) -> Value {
+    const SWINGS: [Value; PieceKind::COUNT] = {
+        let mut swings = VALUES;
+        let mut index = 0;
+        while index < PieceKind::COUNT {
+            swings[index] += VALUES[index & 7];
+            index += 1;
+        }
+        swings
+    };
+    SWINGS[kind]
+}
+
+impl Board {
+    /// Whether a legal move wins at least `threshold`, in [`capture_value`]s, once the exchange on its destination
+    /// is played out. Promotions are ignored, and a piece that is pinned at the start stays pinned.
+    #[inline(always)]
+    pub fn see_at_least(&self, mv: Move, threshold: Value) -> bool {
+        let to = mv.to();
+        // `balance` is by how much the side that has just captured is over what it needs, if nothing takes back.
+        let mut balance = self.squares[to].map_or(0, |victim| capture_value(victim.kind())) - threshold;
+        if balance < 0 {
+            return false;
+        }
+        let mut at_stake = capture_value(self.moved_piece(mv).kind());
+        if balance >= at_stake {
+            return true;
+        }
+
+        let mut occupied = match mv.origin() {
+            Origin::Board(from) => self.occupied() ^ Bitboard::single(from),
+            Origin::Hand(_) => self.occupied(),
+        };
+        let mut side = !self.side;
+        let mut attackers = self.attackers(side, to, occupied);
+        if attackers.is_empty() {
+            return true;
+        }
+        attackers |= self.attackers(!side, to, occupied) & occupied;
+
+        // Each turn, `side` is behind and must take back or lose the exchange.
+        while let Some(from) = self.cheapest(attackers & self.colors[side] & !self.held_back(side, to)) {
+            let taker = self.occupant(from).kind();
+            occupied ^= Bitboard::single(from);
+            attackers = (attackers | self.sliders_behind(from, to, occupied)) & occupied;
+            if taker == PieceKind::King && (attackers & self.colors[!side]).any() {
+                break;
+            }
+            balance = at_stake - balance - 1;
+            at_stake = capture_value(taker);
+            side = !side;
+            if balance >= at_stake {
+                break;
+            }
+        }
+        side != self.side
+    }
+
+    /// The pieces that a pin keeps from going to `to`.
+    #[inline(always)]
+    fn held_back(&self, color: Color, to: Square) -> Bitboard {
+        match self.kings[color] {
+            Some(king) if self.pinned(color).any() => self.pinned(color) & !attacks::ray(king, to),
+            _ => Bitboard::EMPTY,
+        }
+    }
+
+    #[inline(always)]
+    fn cheapest(&self, attackers: Bitboard) -> Option<Square> {
+        use Group::*;
+        if attackers.has_several() {
+            for group in [Pawns, Lances, Knights, Silvers, Golds, Bishops, Rooks] {
+                if let Some(square) = (attackers & self.group(group)).first() {
+                    return Some(square);
+                }
+            }
+        }
+        attackers.first()
+    }
+
+    /// The sliders that attack `to` along the line through `from`, now that it is empty.
+    #[inline(always)]
+    fn sliders_behind(&self, from: Square, to: Square, occupied: Bitboard) -> Bitboard {
+        let (rooks, lances) = (self.group(Group::Rooks), self.group(Group::Lances));
+        match attacks::direction(to, from) {
+            Direction::Up | Direction::Down => {
+                let [black, white] = attacks::snipers(to).lances;
+                let aimed = (black & self.colors[Color::Black]) | (white & self.colors[Color::White]);
+                attacks::file(to, occupied) & (rooks | (lances & aimed))
+            }
+            Direction::Left | Direction::Right => attacks::rank(to, occupied) & rooks,
+            _ => attacks::bishop(to, occupied) & self.group(Group::Bishops),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Who attacks what.
+
+use super::{Board, Group};
+use crate::attacks;
+use crate::types::{Bitboard, Color, Move, Origin, Piece, PieceKind, Square};
+
+/// By kind: the squares from which a piece of the side to move would check.
+pub type CheckSquares = [Bitboard; PieceKind::COUNT];
+
+impl Board {
+    /// The pieces of `color` that attack `square`, with sliders blocked by `occupied`.
+    #[inline(always)]
+    pub fn attackers(&self, color: Color, square: Square, occupied: Bitboard) -> Bitboard {
+        // A piece attacks the square if the same piece of the other colour, standing there, would attack it.
+        let steps = |kind| attacks::steps(Piece::new(!color, kind), square);
+        let lances = self.group(Group::Lances) & attacks::snipers(square).lances[color];
+        let all = (steps(PieceKind::Pawn) & self.group(Group::Pawns))
+            | (steps(PieceKind::Knight) & self.group(Group::Knights))
+            | (steps(PieceKind::Silver) & self.group(Group::Silvers))
+            | (steps(PieceKind::Gold) & self.group(Group::Golds))
+            | (attacks::king(square) & self.group(Group::Crowned))
+            | (attacks::bishop(square, occupied) & self.group(Group::Bishops))
+            | (attacks::rook(square, occupied) & (self.group(Group::Rooks) | lances));
+        all & self.colors[color]
+    }
+
+    /// Calls `visit` with the attacks of each piece of `attacker` that may bear on a neighbour of `king`.
+    /// Sliders see through the king. Pawns come in one call, and a horse or dragon in two that do not overlap.
+    #[inline(always)]
+    pub(crate) fn visit_attacks_near(&self, attacker: Color, king: Square, mut visit: impl FnMut(Bitboard)) {
+        let near = attacks::approaches(attacker, king);
+        let occupied = self.occupied() ^ Bitboard::single(king);
+        let theirs = self.colors[attacker];
+        let (pawns, crowned) = (self.group(Group::Pawns), self.group(Group::Crowned));
+        visit((pawns & theirs).advanced(attacker));
+        for from in near.steppers & theirs & !pawns {
+            visit(attacks::steps(self.occupant(from), from));
+        }
+        for from in near.lances & theirs & self.group(Group::Lances) {
+            visit(attacks::lance(attacker, from, occupied));
+        }
+        let stepped = |from| if crowned.contains(from) { attacks::king(from) } else { Bitboard::EMPTY };
+        for from in near.bishops & theirs & self.group(Group::Bishops) {
+            visit(attacks::bishop(from, occupied) & !stepped(from));
+        }
+        for from in near.rooks & theirs & self.group(Group::Rooks) {
+            visit(attacks::rook(from, occupied) & !stepped(from));
+        }
+    }
+
+    /// The neighbours of `color`'s king that it may step on.
+    #[inline(always)]
+    pub fn king_steps(&self, color: Color, king: Square) -> Bitboard {
+        let mut attacked = Bitboard::EMPTY;
+        self.visit_attacks_near(
+            !color,
+            king,
+            #[inline(always)]
+            |attacks| attacked |= attacks,
+        );
+        attacks::king(king) & !self.colors[color] & !attacked
+    }
+
+    /// The pieces of the side to move that would uncover a check by leaving their line.
+    #[inline(always)]
+    pub fn discoverers(&self) -> Bitboard {
+        self.blockers[!self.side] & self.colors[self.side]
+    }
+
+    #[inline(always)]
+    pub fn check_squares(&self) -> CheckSquares {
+        let them = !self.side;
+        let Some(king) = self.kings[them] else { return [Bitboard::EMPTY; PieceKind::COUNT] };
+        let steps = |kind| attacks::steps(Piece::new(them, kind), king);
+        let (bishop, rook) = (attacks::bishop(king, self.occupied()), attacks::rook(king, self.occupied()));
+        let (gold, ring) = (steps(PieceKind::Gold), attacks::king(king));
+        let lance = rook & attacks::snipers(king).lances[self.side];
+        let [pawn, knight, silver] = [steps(PieceKind::Pawn), steps(PieceKind::Knight), steps(PieceKind::Silver)];
+        let by_king = Bitboard::EMPTY;
+        [pawn, lance, knight, silver, bishop, rook, gold, by_king, gold, gold, gold, gold, bishop | ring, rook | ring]
+    }
+
+    /// Whether a legal move checks.
+    #[inline(always)]
+    pub fn gives_check(&self, mv: Move) -> bool {
+        let Some(king) = self.kings[!self.side] else { return false };
+        // The origin may stay occupied: a piece that checked through it would have been checking already.
+        attacks::reaches(self.landing_piece(mv), mv.to(), king, self.occupied())
+            || (self.discoverers().any()
+                && matches!(mv.origin(), Origin::Board(from)
+                    if self.discoverers().contains(from) && !attacks::ray(king, from).contains(mv.to())))
+    }
+}

@@ -1,0 +1,83 @@
+use super::PieceKind;
+
+/// The pieces that a player holds.
+///
+/// The counts are packed with a clear guard bit above each, so that two hands compare in one subtraction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Hand(u32);
+
+// Kinds that no hand holds have an empty mask.
+const SHIFTS: [u8; PieceKind::COUNT] = [0, 8, 12, 16, 20, 24, 28, 0, 0, 0, 0, 0, 0, 0];
+const MASKS: [u8; PieceKind::COUNT] = [31, 7, 7, 7, 7, 7, 7, 0, 0, 0, 0, 0, 0, 0];
+const GUARDS: u32 = 0x8888_8820;
+
+impl Hand {
+    pub const EMPTY: Self = Self(0);
+
+    #[inline(always)]
+    pub fn count(self, kind: PieceKind) -> u8 {
+        (self.0 >> SHIFTS[kind]) as u8 & MASKS[kind]
+    }
+
+    #[inline(always)]
+    pub fn has(self, kind: PieceKind) -> bool {
+        self.count(kind) != 0
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// Whether this holds at least as many of every kind as `other`.
+    #[inline(always)]
+    pub fn covers(self, other: Self) -> bool {
+        self.0.wrapping_sub(other.0) & GUARDS == 0
+    }
+
+    /// The kinds held and their counts, in the order of [`PieceKind::IN_HAND`].
+    pub fn iter(self) -> impl Iterator<Item = (PieceKind, u8)> {
+        PieceKind::IN_HAND.into_iter().map(move |kind| (kind, self.count(kind))).filter(|&(_, count)| count > 0)
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, kind: PieceKind) {
+        debug_assert!(self.count(kind) < MASKS[kind]);
+        self.0 += 1 << SHIFTS[kind];
+    }
+
+    #[inline(always)]
+    pub fn remove(&mut self, kind: PieceKind) {
+        debug_assert!(self.has(kind));
+        self.0 -= 1 << SHIFTS[kind];
+    }
+
+    /// A number that only this hand has.
+    #[inline(always)]
+    pub fn bits(self) -> u32 {
+        self.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn hand(kinds: &[PieceKind]) -> Hand {
+        let mut hand = Hand::EMPTY;
+        kinds.iter().for_each(|&kind| hand.add(kind));
+        hand
+    }
+
+    #[test]
+    fn a_hand_covers_another_only_kind_by_kind() {
+        for a in PieceKind::IN_HAND {
+            for b in PieceKind::IN_HAND {
+                assert!(hand(&[a, b]).covers(hand(&[b])));
+                assert!(!hand(&[b]).covers(hand(&[a, b])));
+                assert_eq!(hand(&[a; 4]).covers(hand(&[b])), a == b);
+            }
+        }
+        assert!(!hand(&[PieceKind::Lance]).covers(hand(&[PieceKind::Pawn; 18])));
+    }
+}

@@ -1,0 +1,126 @@
+use std::{fmt, mem::MaybeUninit, ops::Deref};
+
+use super::{Bitboard, Color, Hand, Move, PieceKind, Square};
+
+/// A list with room for the moves of any position, filled a set of squares at a time.
+pub struct MoveList {
+    len: usize,
+    moves: [MaybeUninit<u16>; Self::CAPACITY + SLACK],
+}
+
+/// Room is checked once for each set of squares, and a set of drops is the largest.
+const SLACK: usize = 8 * Square::COUNT;
+
+impl MoveList {
+    /// A real game has at most 593 moves. The piece limits of `Setup` keep any position under this.
+    pub const CAPACITY: usize = 960;
+
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { len: 0, moves: [const { MaybeUninit::uninit() }; Self::CAPACITY + SLACK] }
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, mv: Move) {
+        self.moves[self.len].write(mv.bits());
+        self.len += 1;
+    }
+
+    /// Adds a move from `from` to each target, which must not include `from`.
+    #[inline(always)]
+    pub(crate) fn push_moves(&mut self, from: Square, targets: Bitboard, promote: bool) {
+        debug_assert!(!targets.contains(from));
+        self.push_each(targets, |to| Move::board_bits(from, promote) | to.index() as u16);
+    }
+
+    /// Adds a pawn's step to each target, which must not be on the mover's home rank.
+    #[inline(always)]
+    pub(crate) fn push_pawn_moves(&mut self, mover: Color, targets: Bitboard, promote: bool) {
+        debug_assert!((targets & Bitboard::far_ranks(!mover, 1)).is_empty());
+        // The origin is the destination plus one for Black, and minus one for White.
+        let offset = (Move::board_bits(Square::FIRST, promote) + 128).wrapping_sub(256 * mover.index() as u16);
+        self.push_each(targets, |to| (to.index() as u16 * 129).wrapping_add(offset));
+    }
+
+    /// Adds a drop of `kind`, which must be one that a hand can hold, on each target.
+    #[inline(always)]
+    pub(crate) fn push_drops(&mut self, kind: PieceKind, targets: Bitboard) {
+        debug_assert!(kind < PieceKind::King);
+        self.push_each(targets, |to| Move::drop_bits(kind) | to.index() as u16);
+    }
+
+    /// Adds every drop from `hand` on the targets, pawns apart. One store writes all the drops on a square.
+    #[inline(always)]
+    pub(crate) fn push_piece_drops(&mut self, mover: Color, hand: Hand, targets: Bitboard) {
+        use PieceKind::*;
+        // Lances and knights come last, so that the far ranks can leave them out.
+        let mut drops = 0_u128;
+        let mut count = 0;
+        for kind in [Knight, Lance, Rook, Bishop, Gold, Silver] {
+            let held = hand.has(kind);
+            drops = if held { drops << 16 | u128::from(Move::drop_bits(kind)) } else { drops };
+            count += usize::from(held);
+        }
+        if count == 0 {
+            return;
+        }
+        let drops: [u16; 8] = std::array::from_fn(|lane| (drops >> (16 * lane)) as u16);
+        let (last, last_two) = (Bitboard::far_ranks(mover, 1), Bitboard::far_ranks(mover, 2));
+        let without_knight = count - usize::from(hand.has(Knight));
+        self.push_lanes(drops, count, targets & !last_two);
+        self.push_lanes(drops, without_knight, targets & last_two & !last);
+        self.push_lanes(drops, without_knight - usize::from(hand.has(Lance)), targets & last);
+    }
+
+    #[inline(always)]
+    fn push_each(&mut self, targets: Bitboard, bits: impl Fn(Square) -> u16) {
+        let mut len = self.len;
+        assert!(len <= Self::CAPACITY);
+        for to in targets {
+            // SAFETY: there are at most 81 targets, and `SLACK` has room for them.
+            unsafe { self.moves.get_unchecked_mut(len) }.write(bits(to));
+            len += 1;
+        }
+        self.len = len;
+    }
+
+    #[inline(always)]
+    fn push_lanes(&mut self, drops: [u16; 8], count: usize, targets: Bitboard) {
+        let mut len = self.len;
+        assert!(len <= Self::CAPACITY && count <= 8);
+        for to in targets {
+            let moves = drops.map(|drop| drop | to.index() as u16);
+            // SAFETY: there are at most 81 targets, and `SLACK` has room for eight moves on each.
+            unsafe { self.moves.as_mut_ptr().add(len).cast::<[u16; 8]>().write(moves) };
+            len += count;
+        }
+        self.len = len;
+    }
+}
+
+impl Default for MoveList {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Deref for MoveList {
+    type Target = [Move];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Move] {
+        // SAFETY: the first `len` entries were written with well-formed moves, and `Move` is a transparent `u16`.
+        unsafe { std::slice::from_raw_parts(self.moves.as_ptr().cast(), self.len) }
+    }
+}
+
+impl fmt::Debug for MoveList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.deref().fmt(f)
+    }
+}
