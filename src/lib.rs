@@ -4,6 +4,7 @@
 
 mod attacks;
 mod board;
+mod record;
 mod types;
 
 pub use board::{
@@ -23,5 +24,5 @@ pub mod unstable {
             })*
         };
     }
-    expose!(attacks, board, types);
+    expose!(attacks, board, record, types);
 }

@@ -1,0 +1,84 @@
+//! CSA's names for things. JKF shares those of pieces and endings.
+
+use crate::record::{End, Reason, header};
+use crate::types::{Color, PieceKind};
+
+pub const SIGNS: [char; 2] = ['+', '-'];
+
+pub const PIECES: [&str; PieceKind::COUNT] =
+    ["FU", "KY", "KE", "GI", "KA", "HI", "KI", "OU", "TO", "NY", "NK", "NG", "UM", "RY"];
+
+pub const HEADERS: [(&str, &str); 12] = [
+    ("EVENT", header::EVENT),
+    ("SITE", header::SITE),
+    ("START_TIME", header::START_TIME),
+    ("END_TIME", header::END_TIME),
+    ("TIME_LIMIT", header::TIME_CONTROL),
+    ("TIME", header::TIME_CONTROL),
+    ("TIME+", header::BLACK_TIME_CONTROL),
+    ("TIME-", header::WHITE_TIME_CONTROL),
+    ("OPENING", header::OPENING),
+    ("MAX_MOVES", header::MAX_MOVES),
+    ("JISHOGI", header::IMPASSE_RULE),
+    ("NOTE", header::NOTE),
+];
+
+const ENDINGS: [(&str, Reason); 13] = [
+    ("TORYO", Reason::Resignation),
+    ("TSUMI", Reason::Mate),
+    ("TIME_UP", Reason::Time),
+    ("ILLEGAL_MOVE", Reason::Foul),
+    ("KACHI", Reason::Declaration),
+    ("SENNICHITE", Reason::Repetition),
+    ("JISHOGI", Reason::Impasse),
+    ("MAX_MOVES", Reason::MoveLimit),
+    ("HIKIWAKE", Reason::Draw),
+    ("CHUDAN", Reason::Interrupted),
+    ("FUZUMI", Reason::NoMate),
+    ("MATTA", Reason::Takeback),
+    ("ERROR", Reason::Error),
+];
+
+/// By the colour at fault.
+const ILLEGAL_ACTIONS: [&str; 2] = ["+ILLEGAL_ACTION", "-ILLEGAL_ACTION"];
+
+/// The reasons as shogi-server's `'summary:` comment gives them, then those that it has no word for.
+pub const SUMMARIES: [(&str, Reason); 17] = [
+    ("toryo", Reason::Resignation),
+    ("time up", Reason::Time),
+    ("illegal move", Reason::Foul),
+    ("kachi", Reason::Declaration),
+    ("sennichite", Reason::Repetition),
+    ("max_moves", Reason::MoveLimit),
+    ("abnormal", Reason::Error),
+    ("tsumi", Reason::Mate),
+    ("try", Reason::Try),
+    ("forfeit", Reason::Forfeit),
+    ("adjudication", Reason::Adjudication),
+    ("jishogi", Reason::Impasse),
+    ("hikiwake", Reason::Draw),
+    ("chudan", Reason::Interrupted),
+    ("sealed", Reason::Sealed),
+    ("fuzumi", Reason::NoMate),
+    ("matta", Reason::Takeback),
+];
+
+/// The end that a word stands for, without its `%`, when it is `turn`'s move.
+pub fn parse_end(word: &str, turn: Color) -> Option<End> {
+    if let Some(loser) = Color::ALL.into_iter().find(|&color| ILLEGAL_ACTIONS[color] == word) {
+        return Some(End { reason: Reason::Foul, winner: Some(!loser) });
+    }
+    ENDINGS.iter().find(|(name, _)| *name == word).map(|&(_, reason)| End::implied(reason, turn))
+}
+
+/// The nearest word for an end. It never names the wrong winner, though it may name none.
+pub fn end_word(end: End, turn: Color) -> &'static str {
+    let exact = ENDINGS.iter().find(|&&(_, reason)| End::implied(reason, turn) == end);
+    match (exact, end.reason, end.winner) {
+        (Some((word, _)), ..) => word,
+        (_, Reason::Foul, Some(winner)) => ILLEGAL_ACTIONS[!winner],
+        (_, _, Some(winner)) if winner != turn => "TORYO",
+        (_, Reason::Adjudication, None) => "HIKIWAKE",
+        _ => "CHUDAN",
+    }
+}

@@ -1,0 +1,35 @@
+//! A move as records give it.
+
+use crate::board::{Board, Violation};
+use crate::types::{Move, Origin, Piece};
+
+/// A move and the piece said to make it. That is enough to write it down even when it is illegal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PieceMove {
+    /// Before any promotion.
+    pub piece: Piece,
+    pub mv: Move,
+}
+
+impl PieceMove {
+    /// A move by the side to move, legal or not, unless its origin is an empty square.
+    pub fn on(board: &Board, mv: Move) -> Option<Self> {
+        let kind = match mv.origin() {
+            Origin::Board(from) => board.piece_at(from)?.kind(),
+            Origin::Hand(kind) => kind,
+        };
+        Some(Self { piece: Piece::new(board.side_to_move(), kind), mv })
+    }
+
+    /// Why the move cannot be played, if it cannot.
+    pub fn fault(self, board: &Board) -> Option<String> {
+        let (color, kind) = (self.piece.color(), self.piece.kind());
+        match self.mv.origin() {
+            _ if color != board.side_to_move() => Some(format!("it is {}'s turn", !color)),
+            Origin::Board(from) if board.piece_at(from) != Some(self.piece) => {
+                Some(format!("{color} has no {kind} on {from}"))
+            }
+            _ => board.judge(self.mv).err().as_ref().map(Violation::to_string),
+        }
+    }
+}

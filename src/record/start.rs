@@ -1,0 +1,66 @@
+//! The start positions that have names.
+
+use crate::board::{Board, START_SFEN, Setup};
+use crate::types::{Color, Square};
+
+/// The even game, or a handicap that White gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Handicap {
+    /// As in KIF's `手合割`.
+    pub name: &'static str,
+    /// As in JKF's `preset`, if JKF has one.
+    pub preset: Option<&'static str>,
+    /// File and rank, as two digits.
+    removed: &'static [u8],
+}
+
+const fn handicap(name: &'static str, preset: Option<&'static str>, removed: &'static [u8]) -> Handicap {
+    Handicap { name, preset, removed }
+}
+
+impl Handicap {
+    pub const EVEN: Self = handicap("平手", Some("HIRATE"), &[]);
+
+    pub const ALL: [Self; 16] = [
+        Self::EVEN,
+        handicap("香落ち", Some("KY"), &[11]),
+        handicap("右香落ち", Some("KY_R"), &[91]),
+        handicap("角落ち", Some("KA"), &[22]),
+        handicap("飛車落ち", Some("HI"), &[82]),
+        handicap("飛香落ち", Some("HIKY"), &[82, 11]),
+        handicap("二枚落ち", Some("2"), &[82, 22]),
+        handicap("三枚落ち", Some("3"), &[82, 22, 11]),
+        handicap("四枚落ち", Some("4"), &[82, 22, 11, 91]),
+        handicap("五枚落ち", Some("5"), &[82, 22, 11, 91, 81]),
+        handicap("左五枚落ち", Some("5_L"), &[82, 22, 11, 91, 21]),
+        handicap("六枚落ち", Some("6"), &[82, 22, 11, 91, 21, 81]),
+        handicap("左七枚落ち", Some("7_L"), &[82, 22, 11, 91, 21, 81, 31]),
+        handicap("右七枚落ち", Some("7_R"), &[82, 22, 11, 91, 21, 81, 71]),
+        handicap("八枚落ち", Some("8"), &[82, 22, 11, 91, 21, 81, 31, 71]),
+        handicap("十枚落ち", Some("10"), &[82, 22, 11, 91, 21, 81, 31, 71, 41, 61]),
+    ];
+
+    /// The handicap whose start this is.
+    pub fn of(board: &Board) -> Option<Self> {
+        let pieces = board.occupied().len() as usize;
+        Self::ALL.into_iter().find(|handicap| handicap.removed.len() + pieces == 40 && handicap.board() == *board)
+    }
+
+    /// The squares that White leaves empty.
+    pub fn removed(self) -> impl Iterator<Item = Square> {
+        self.removed.iter().filter_map(|digits| Square::new(digits / 10, digits % 10))
+    }
+
+    pub fn setup(self) -> Setup {
+        let mut setup = Board::from_sfen(START_SFEN).expect("the start position is valid").0.to_setup();
+        for square in self.removed() {
+            setup.squares[square] = None;
+            setup.side_to_move = Color::White;
+        }
+        setup
+    }
+
+    pub fn board(self) -> Board {
+        self.setup().build().expect("a handicap is a valid position")
+    }
+}

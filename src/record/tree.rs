@@ -1,0 +1,264 @@
+//! The game tree.
+
+use std::{iter, time::Duration};
+
+use super::{End, Headers, PieceMove};
+use crate::board::{Board, Position, Violation};
+use crate::types::{Color, Move, Square};
+
+/// A place in the [`Record`] that gave it out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NodeId(u32);
+
+impl NodeId {
+    /// The start position of any record.
+    pub const ROOT: Self = Self(0);
+}
+
+/// What happened at a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// The root, and nothing else.
+    Start,
+    Move(PieceMove),
+    /// A move that broke the rules or was out of turn. It leaves the board as it was, and only an end may follow.
+    Illegal(PieceMove),
+    End(End),
+}
+
+impl Step {
+    /// The move, legal or not.
+    pub fn piece_move(self) -> Option<PieceMove> {
+        match self {
+            Self::Move(played) | Self::Illegal(played) => Some(played),
+            Self::Start | Self::End(_) => None,
+        }
+    }
+}
+
+/// What a record says about a step.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Notes {
+    /// The time that this step took.
+    pub time: Option<Duration>,
+    pub comments: Vec<String>,
+    pub bookmark: Option<String>,
+}
+
+/// Why a step cannot go where it was to be added.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum StepError {
+    #[error("{0}")]
+    Illegal(Violation),
+    #[error("the game has already ended")]
+    AfterEnd,
+    #[error("it follows an illegal move")]
+    AfterIllegal,
+}
+
+#[derive(Clone, Debug)]
+struct Node {
+    step: Step,
+    notes: Notes,
+    depth: u32,
+    parent: Option<NodeId>,
+    first_child: Option<NodeId>,
+    last_child: Option<NodeId>,
+    next_sibling: Option<NodeId>,
+}
+
+/// A game with its variations. A node's first child continues its line, and the others are alternatives to that.
+///
+/// The nodes lie in one list, so no tree is too deep to copy or drop.
+///
+/// ```
+/// use idaten::unstable::record::{End, Reason, Record, csa, header};
+/// use idaten::{Color, Position};
+///
+/// let position: Position = "startpos moves 7g7f".parse()?;
+/// let mut record = Record::from_position(&position);
+/// record.headers.set(header::BLACK, "Idaten");
+/// let last = record.last();
+/// record.notes_mut(last).time = Some(std::time::Duration::from_secs(3));
+/// record.end(last, End { reason: Reason::Resignation, winner: Some(Color::Black) })?;
+/// assert_eq!(csa::write(&record), "V2.2\nN+Idaten\nPI\n+\n+7776FU\nT3\n%TORYO\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub headers: Headers,
+    first_ply: u32,
+    nodes: Vec<Node>,
+    /// The board after each node, so that a variation can start anywhere without a replay.
+    boards: Vec<Board>,
+}
+
+impl Record {
+    /// A game of no moves, whose first will have the number `first_ply`.
+    pub fn new(start: Board, first_ply: u32) -> Self {
+        let mut record = Self { headers: Headers::default(), first_ply, nodes: Vec::new(), boards: Vec::new() };
+        record.push(None, Step::Start, start);
+        record
+    }
+
+    /// The start and the moves of a position.
+    pub fn from_position(position: &Position) -> Self {
+        let mut record = Self::new(position.boards()[0], position.ply() - position.moves().len() as u32);
+        let mut at = NodeId::ROOT;
+        for &mv in position.moves() {
+            at = record.play(at, mv).expect("a position holds legal moves");
+        }
+        record
+    }
+
+    /// Adds a legal move as the last child of `parent`.
+    pub fn play(&mut self, parent: NodeId, mv: Move) -> Result<NodeId, StepError> {
+        self.check_playable(parent)?;
+        let board = self.board(parent);
+        board.judge(mv).map_err(StepError::Illegal)?;
+        let step = Step::Move(PieceMove { piece: board.moved_piece(mv), mv });
+        Ok(self.push(Some(parent), step, board.after(mv)))
+    }
+
+    /// Adds a move as the last child of `parent`: as [`Step::Illegal`] if the rules forbid it.
+    pub fn attempt(&mut self, parent: NodeId, played: PieceMove) -> Result<NodeId, StepError> {
+        self.check_playable(parent)?;
+        match played.fault(self.board(parent)) {
+            None => self.play(parent, played.mv),
+            Some(_) => Ok(self.push(Some(parent), Step::Illegal(played), *self.board(parent))),
+        }
+    }
+
+    /// Adds an end as the last child of `parent`.
+    pub fn end(&mut self, parent: NodeId, end: End) -> Result<NodeId, StepError> {
+        match self.step(parent) {
+            Step::End(_) => Err(StepError::AfterEnd),
+            _ => Ok(self.push(Some(parent), Step::End(end), *self.board(parent))),
+        }
+    }
+
+    pub fn step(&self, id: NodeId) -> Step {
+        self.node(id).step
+    }
+
+    pub fn notes(&self, id: NodeId) -> &Notes {
+        &self.node(id).notes
+    }
+
+    pub fn notes_mut(&mut self, id: NodeId) -> &mut Notes {
+        &mut self.node_mut(id).notes
+    }
+
+    /// The board after a node's step.
+    pub fn board(&self, id: NodeId) -> &Board {
+        &self.boards[id.0 as usize]
+    }
+
+    pub fn start(&self) -> &Board {
+        self.board(NodeId::ROOT)
+    }
+
+    /// The number of a node's step. The root has the number before the first move's.
+    pub fn ply(&self, id: NodeId) -> u32 {
+        (self.first_ply + self.node(id).depth).saturating_sub(1)
+    }
+
+    /// Who would move after a node, counting an illegal move as a turn taken, as record files do.
+    pub fn turn(&self, id: NodeId) -> Color {
+        match self.step(id) {
+            Step::Illegal(played) => !played.piece.color(),
+            _ => self.board(id).side_to_move(),
+        }
+    }
+
+    /// Where a node's move landed: the square that `同` stands for in the next.
+    pub fn destination(&self, id: NodeId) -> Option<Square> {
+        self.step(id).piece_move().map(|played| played.mv.to())
+    }
+
+    pub fn parent(&self, id: NodeId) -> Option<NodeId> {
+        self.node(id).parent
+    }
+
+    pub fn children(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        iter::successors(self.node(id).first_child, |&child| self.next_sibling(child))
+    }
+
+    /// The next alternative to a node's step.
+    pub fn next_sibling(&self, id: NodeId) -> Option<NodeId> {
+        self.node(id).next_sibling
+    }
+
+    /// A node, its first child, and so on.
+    pub fn line(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        iter::successors(Some(id), |&id| self.node(id).first_child)
+    }
+
+    /// The steps of the game itself, after the root.
+    pub fn main_line(&self) -> impl Iterator<Item = NodeId> {
+        self.line(NodeId::ROOT).skip(1)
+    }
+
+    /// The last node of the main line.
+    pub fn last(&self) -> NodeId {
+        self.main_line().last().unwrap_or(NodeId::ROOT)
+    }
+
+    /// Every node, the root first and each parent before its children.
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = NodeId> + use<> {
+        (0..self.nodes.len() as u32).map(NodeId)
+    }
+
+    /// How the main line ends, if the record says.
+    pub fn ending(&self) -> Option<End> {
+        if let Step::End(end) = self.step(self.last()) { Some(end) } else { None }
+    }
+
+    /// The start and the legal moves that lead to a node.
+    pub fn position(&self, id: NodeId) -> Position {
+        let path: Vec<NodeId> = iter::successors(Some(id), |&id| self.parent(id)).collect();
+        let mut position = Position::from_board(*self.start(), self.first_ply);
+        for &id in path.iter().rev() {
+            if let Step::Move(played) = self.step(id) {
+                position.make(played.mv).expect("the move was judged when it was added");
+            }
+        }
+        position
+    }
+
+    /// The main line, up to any illegal move.
+    pub fn to_position(&self) -> Position {
+        self.position(self.last())
+    }
+
+    fn check_playable(&self, parent: NodeId) -> Result<(), StepError> {
+        match self.step(parent) {
+            Step::Start | Step::Move(_) => Ok(()),
+            Step::Illegal(_) => Err(StepError::AfterIllegal),
+            Step::End(_) => Err(StepError::AfterEnd),
+        }
+    }
+
+    fn push(&mut self, parent: Option<NodeId>, step: Step, board: Board) -> NodeId {
+        let id = NodeId(self.nodes.len() as u32);
+        let depth = parent.map_or(0, |parent| self.node(parent).depth + 1);
+        let notes = Notes::default();
+        self.nodes.push(Node { step, notes, depth, parent, first_child: None, last_child: None, next_sibling: None });
+        self.boards.push(board);
+        if let Some(parent) = parent {
+            match self.node_mut(parent).last_child.replace(id) {
+                Some(elder) => self.node_mut(elder).next_sibling = Some(id),
+                None => self.node_mut(parent).first_child = Some(id),
+            }
+        }
+        id
+    }
+
+    fn node(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+
+    fn node_mut(&mut self, id: NodeId) -> &mut Node {
+        &mut self.nodes[id.0 as usize]
+    }
+}
