@@ -90,6 +90,7 @@ impl Move {
     /// # Safety
     /// [`from_bits`](Self::from_bits) accepts `bits`.
     #[inline(always)]
+    #[expect(dead_code)]
     pub(crate) unsafe fn from_bits_unchecked(bits: u16) -> Self {
         debug_assert!(Self::from_bits(bits).is_some());
         // SAFETY: a well-formed move's origin and destination differ, so they are not both zero.
