@@ -18,6 +18,14 @@ pub const MAX_MOVES: &str = "最大手数";
 pub const IMPASSE_RULE: &str = "持将棋";
 pub const NOTE: &str = "備考";
 
+/// What KIF calls the players of a handicap game.
+pub(super) const HANDICAP_PLAYERS: [&str; 2] = ["下手", "上手"];
+
+/// The name that a header goes by here: the players have the same ones in every game.
+pub(super) fn usual_name(name: &str) -> &str {
+    HANDICAP_PLAYERS.iter().position(|&player| player == name).map_or(name, |color| PLAYERS[color])
+}
+
 /// Names and values, in the order of the file. A name may come more than once.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Headers(Vec<(String, String)>);
@@ -39,6 +47,10 @@ impl Headers {
     /// Adds a value after the others.
     pub fn push(&mut self, name: &str, value: impl Into<String>) {
         self.0.push((name.to_owned(), value.into()));
+    }
+
+    pub fn extend(&mut self, others: &Self) {
+        self.0.extend_from_slice(&others.0);
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {

@@ -1,15 +1,32 @@
 //! Game records: one tree, and the file formats around it.
+//!
+//! [`read`] tells the encoding and the format from the bytes, and [`write`] makes a file of any format. Each reader
+//! only understands its syntax: what to do about illegal moves and limits is decided once, in the builder.
 
+mod builder;
 pub mod csa;
+mod encoding;
 mod end;
+mod format;
 pub mod header;
+pub mod japanese;
+mod jkf;
+mod kif;
+pub mod limits;
 mod piece_move;
+mod problem;
+mod reading;
 mod start;
 mod text;
 mod tree;
+mod usi;
 
+pub use encoding::Encoding;
 pub use end::{End, Reason};
+pub use format::{Format, WriteError, write};
 pub use header::Headers;
 pub use piece_move::PieceMove;
+pub use problem::{NotationError, Problem};
+pub use reading::{Reading, read, read_file, read_from};
 pub use start::Handicap;
 pub use tree::{NodeId, Notes, Record, Step, StepError};

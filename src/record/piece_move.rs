@@ -1,7 +1,8 @@
 //! A move as records give it.
 
+use super::NotationError;
 use crate::board::{Board, Violation};
-use crate::types::{Move, Origin, Piece};
+use crate::types::{Move, Origin, Piece, Square};
 
 /// A move and the piece said to make it. That is enough to write it down even when it is illegal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +13,16 @@ pub struct PieceMove {
 }
 
 impl PieceMove {
+    /// A drop if there is no origin.
+    pub(super) fn new(piece: Piece, from: Option<Square>, to: Square, promote: bool) -> Result<Self, NotationError> {
+        let mv = match from {
+            Some(from) => Move::new(from, to, promote).ok_or(NotationError::Stationary),
+            None if promote => Err(NotationError::BadDrop),
+            None => Move::drop(piece.kind(), to).ok_or(NotationError::NotDroppable(piece.kind())),
+        };
+        Ok(Self { piece, mv: mv? })
+    }
+
     /// A move by the side to move, legal or not, unless its origin is an empty square.
     pub fn on(board: &Board, mv: Move) -> Option<Self> {
         let kind = match mv.origin() {

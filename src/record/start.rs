@@ -1,7 +1,8 @@
 //! The start positions that have names.
 
+use super::text::narrow;
 use crate::board::{Board, START_SFEN, Setup};
-use crate::types::{Color, Square};
+use crate::types::{Color, PieceKind, Square};
 
 /// The even game, or a handicap that White gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,10 +22,11 @@ const fn handicap(name: &'static str, preset: Option<&'static str>, removed: &'s
 impl Handicap {
     pub const EVEN: Self = handicap("平手", Some("HIRATE"), &[]);
 
-    pub const ALL: [Self; 16] = [
+    pub const ALL: [Self; 17] = [
         Self::EVEN,
         handicap("香落ち", Some("KY"), &[11]),
         handicap("右香落ち", Some("KY_R"), &[91]),
+        handicap("両香落ち", None, &[11, 91]),
         handicap("角落ち", Some("KA"), &[22]),
         handicap("飛車落ち", Some("HI"), &[82]),
         handicap("飛香落ち", Some("HIKY"), &[82, 11]),
@@ -46,6 +48,35 @@ impl Handicap {
         Self::ALL.into_iter().find(|handicap| handicap.removed.len() + pieces == 40 && handicap.board() == *board)
     }
 
+    /// The same, if every program knows its name. The others are safer written out as a board.
+    pub(super) fn well_known(board: &Board) -> Option<Self> {
+        Self::of(board).filter(|handicap| handicap.preset.is_some() && !matches!(handicap.removed.len(), 3 | 5 | 7))
+    }
+
+    /// By its Japanese name, in any of the usual spellings.
+    pub fn named(name: &str) -> Option<Self> {
+        const SPELLINGS: [(&str, &str); 12] = [
+            ("10", "十"),
+            ("2", "二"),
+            ("3", "三"),
+            ("4", "四"),
+            ("5", "五"),
+            ("6", "六"),
+            ("7", "七"),
+            ("8", "八"),
+            ("車", ""),
+            ("角行", "角"),
+            ("左香", "香"),
+            ("飛角", "二枚"),
+        ];
+        let plain = |name: &str| {
+            let name = narrow(name).trim().trim_end_matches(['ち', '戦']).to_owned();
+            SPELLINGS.iter().fold(name, |name, (other, usual)| name.replace(other, usual))
+        };
+        let name = plain(name);
+        Self::ALL.into_iter().find(|handicap| plain(handicap.name) == name)
+    }
+
     /// The squares that White leaves empty.
     pub fn removed(self) -> impl Iterator<Item = Square> {
         self.removed.iter().filter_map(|digits| Square::new(digits / 10, digits % 10))
@@ -62,5 +93,12 @@ impl Handicap {
 
     pub fn board(self) -> Board {
         self.setup().build().expect("a handicap is a valid position")
+    }
+}
+
+/// Gives a player the pieces of the set that are nowhere else, kings apart, as mate problems do.
+pub fn give_the_rest(setup: &mut Setup, color: Color) {
+    for kind in PieceKind::IN_HAND {
+        setup.hands[color][kind] += usize::from(kind.in_set()).saturating_sub(setup.count(kind)) as u8;
     }
 }

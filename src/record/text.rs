@@ -1,4 +1,30 @@
-//! Keeping free text from breaking the lines of a format.
+//! Text as people type it, and as a format can safely hold it.
+
+use std::time::Duration;
+
+/// `text` with ASCII in place of its full-width forms and of every kind of space.
+pub fn narrow(text: &str) -> String {
+    text.chars().map(narrow_char).collect()
+}
+
+pub fn narrow_char(letter: char) -> char {
+    match letter {
+        '！'..='～' => char::from((u32::from(letter) - 0xfee0) as u8),
+        _ if letter.is_whitespace() => ' ',
+        _ => letter,
+    }
+}
+
+/// The number that `text` starts with, in digits of either width, and what follows it.
+pub fn leading_number(text: &str) -> Option<(usize, &str)> {
+    let rest = text.trim_start_matches(|letter| narrow_char(letter).is_ascii_digit());
+    Some((narrow(&text[..text.len() - rest.len()]).parse().ok()?, rest))
+}
+
+/// A time to the millisecond, unless it is negative or absurd.
+pub fn seconds(seconds: f64) -> Option<Duration> {
+    (0.0..1e9).contains(&seconds).then(|| Duration::from_millis((seconds * 1000.0).round() as u64))
+}
 
 /// Anything that some program takes for the end of a line.
 fn breaks_line(letter: char) -> bool {

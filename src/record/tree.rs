@@ -13,6 +13,11 @@ pub struct NodeId(u32);
 impl NodeId {
     /// The start position of any record.
     pub const ROOT: Self = Self(0);
+
+    /// Its place in [`Record::ids`], for keeping something beside each node.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
 /// What happened at a node.
@@ -61,6 +66,7 @@ struct Node {
     step: Step,
     notes: Notes,
     depth: u32,
+    nesting: u32,
     parent: Option<NodeId>,
     first_child: Option<NodeId>,
     last_child: Option<NodeId>,
@@ -151,7 +157,7 @@ impl Record {
 
     /// The board after a node's step.
     pub fn board(&self, id: NodeId) -> &Board {
-        &self.boards[id.0 as usize]
+        &self.boards[id.index()]
     }
 
     pub fn start(&self) -> &Board {
@@ -161,6 +167,16 @@ impl Record {
     /// The number of a node's step. The root has the number before the first move's.
     pub fn ply(&self, id: NodeId) -> u32 {
         (self.first_ply + self.node(id).depth).saturating_sub(1)
+    }
+
+    /// The number of steps from the root.
+    pub fn depth(&self, id: NodeId) -> usize {
+        self.node(id).depth as usize
+    }
+
+    /// How many variations a node is inside: 0 on the main line.
+    pub fn nesting(&self, id: NodeId) -> usize {
+        self.node(id).nesting as usize
     }
 
     /// Who would move after a node, counting an illegal move as a turn taken, as record files do.
@@ -231,6 +247,28 @@ impl Record {
         self.position(self.last())
     }
 
+    /// The time that the side to make each step has used up to and with it, by [`NodeId::index`].
+    pub(super) fn total_times(&self) -> Vec<Duration> {
+        let mut totals = Vec::<Duration>::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            let own_previous = node.parent.and_then(|parent| self.parent(parent));
+            let before = own_previous.map_or(Duration::ZERO, |id| totals[id.index()]);
+            totals.push(before.saturating_add(node.notes.time.unwrap_or_default()));
+        }
+        totals
+    }
+
+    /// Who makes a node's step.
+    pub(super) fn turn_before(&self, id: NodeId) -> Color {
+        self.turn(self.parent(id).unwrap_or(id))
+    }
+
+    pub(super) fn replace_end(&mut self, id: NodeId, end: End) {
+        if let Step::End(old) = &mut self.node_mut(id).step {
+            *old = end;
+        }
+    }
+
     fn check_playable(&self, parent: NodeId) -> Result<(), StepError> {
         match self.step(parent) {
             Step::Start | Step::Move(_) => Ok(()),
@@ -241,9 +279,17 @@ impl Record {
 
     fn push(&mut self, parent: Option<NodeId>, step: Step, board: Board) -> NodeId {
         let id = NodeId(self.nodes.len() as u32);
-        let depth = parent.map_or(0, |parent| self.node(parent).depth + 1);
-        let notes = Notes::default();
-        self.nodes.push(Node { step, notes, depth, parent, first_child: None, last_child: None, next_sibling: None });
+        let above = parent.map(|parent| self.node(parent));
+        self.nodes.push(Node {
+            step,
+            notes: Notes::default(),
+            depth: above.map_or(0, |above| above.depth + 1),
+            nesting: above.map_or(0, |above| above.nesting + u32::from(above.first_child.is_some())),
+            parent,
+            first_child: None,
+            last_child: None,
+            next_sibling: None,
+        });
         self.boards.push(board);
         if let Some(parent) = parent {
             match self.node_mut(parent).last_child.replace(id) {
@@ -255,10 +301,10 @@ impl Record {
     }
 
     fn node(&self, id: NodeId) -> &Node {
-        &self.nodes[id.0 as usize]
+        &self.nodes[id.index()]
     }
 
     fn node_mut(&mut self, id: NodeId) -> &mut Node {
-        &mut self.nodes[id.0 as usize]
+        &mut self.nodes[id.index()]
     }
 }

@@ -1,6 +1,11 @@
 //! The CSA record format, versions 2 to 3, and its notation for moves and boards.
 
-mod words;
+mod notation;
+mod read;
+pub(super) mod words;
 mod write;
 
+pub use notation::parse_move;
+pub(super) use read::{is_telltale, read};
+pub(super) use write::write_for;
 pub use write::{write, write_board, write_move};

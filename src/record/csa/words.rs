@@ -63,6 +63,10 @@ pub const SUMMARIES: [(&str, Reason); 17] = [
     ("matta", Reason::Takeback),
 ];
 
+pub fn parse_piece(name: &str) -> Option<PieceKind> {
+    PieceKind::ALL.into_iter().find(|&kind| PIECES[kind] == name)
+}
+
 /// The end that a word stands for, without its `%`, when it is `turn`'s move.
 pub fn parse_end(word: &str, turn: Color) -> Option<End> {
     if let Some(loser) = Color::ALL.into_iter().find(|&color| ILLEGAL_ACTIONS[color] == word) {

@@ -5,16 +5,21 @@ use std::time::Duration;
 use super::words::{HEADERS, PIECES, SIGNS, SUMMARIES, end_word, parse_end};
 use crate::board::Board;
 use crate::record::text::{one_line, safe_lines};
-use crate::record::{End, Handicap, NodeId, PieceMove, Record, Step, header};
+use crate::record::{Encoding, End, Handicap, NodeId, PieceMove, Record, Step, header};
 use crate::types::{Color, Origin, Square};
 
 /// The main line, since CSA has no variations. The version is 2.2 unless the record needs something of version 3.
 pub fn write(record: &Record) -> String {
+    write_for(record, Encoding::Utf8)
+}
+
+/// The same, declaring the encoding that it is to be saved in.
+pub(in crate::record) fn write_for(record: &Record, encoding: Encoding) -> String {
     let mut lines = headers(record);
     lines.extend(write_board(record.start()).lines().map(str::to_owned));
     for id in record.line(NodeId::ROOT) {
         let (step, notes) = (record.step(id), record.notes(id));
-        let turn = record.turn(record.parent(id).unwrap_or(id));
+        let turn = record.turn_before(id);
         match step {
             Step::Start => {}
             Step::Move(played) | Step::Illegal(played) => lines.push(write_move(played)),
@@ -28,7 +33,8 @@ pub fn write(record: &Record) -> String {
             lines.push(summary(record, end));
         }
     }
-    let version = if lines.iter().any(|line| needs_version_3(line)) { "'CSA encoding=UTF-8\nV3.0" } else { "V2.2" };
+    let is_new = lines.iter().any(|line| needs_version_3(line));
+    let version = if is_new { format!("'CSA encoding={}\nV3.0", encoding.name()) } else { "V2.2".into() };
     format!("{version}\n{}\n", lines.join("\n"))
 }
 

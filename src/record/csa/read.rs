@@ -1,0 +1,185 @@
+//! Reading CSA.
+
+use std::mem::take;
+
+use super::notation::{Layout, parse_move, scan_move, signed};
+use super::words::{HEADERS, SUMMARIES, parse_end};
+use crate::record::builder::{Builder, Harvest};
+use crate::record::text::{narrow, seconds};
+use crate::record::{End, Handicap, Headers, Notes, Problem, Reason, header};
+use crate::types::{Color, text::quote};
+
+pub fn is_telltale(line: &str) -> bool {
+    let first = narrow(line.split([',', '\'']).next().unwrap_or_default());
+    is_version(&first) || Layout::claims(&first) || scan_move(&first).is_some()
+}
+
+fn is_version(statement: &str) -> bool {
+    matches!(statement.as_bytes(), [b'V', b'2' | b'3'] | [b'V', b'1'..=b'3', b'.', b'0'..=b'9'])
+}
+
+pub fn read(text: &str, harvest: &mut Harvest) -> Result<(), Problem> {
+    let mut reader = Reader { harvest, line: 0, head: Head::default(), game: None };
+    for line in text.lines() {
+        reader.line += 1;
+        reader.read_line(line.trim())?;
+    }
+    reader.finish_game()
+}
+
+/// What comes before the moves.
+#[derive(Default)]
+struct Head {
+    headers: Headers,
+    notes: Notes,
+    layout: Option<Layout>,
+}
+
+struct Reader<'a> {
+    harvest: &'a mut Harvest,
+    line: usize,
+    head: Head,
+    /// From the line that gives the side to move.
+    game: Option<Builder>,
+}
+
+impl Reader<'_> {
+    fn read_line(&mut self, line: &str) -> Result<(), Problem> {
+        // Names and headers run to the end of the line, commas and all.
+        if let Some((color, name)) = line.strip_prefix('N').and_then(signed) {
+            if self.game.as_ref().is_some_and(|game| game.depth() > 0) {
+                self.finish_game()?;
+            }
+            self.add_header(header::PLAYERS[color], name);
+        } else if let Some((key, value)) = line.strip_prefix('$').and_then(|rest| rest.split_once(':')) {
+            self.add_keyed_header(key, value);
+        } else {
+            let (statements, comment) = line.split_once('\'').map_or((line, None), |(a, b)| (a, Some(b)));
+            let statements = narrow(statements);
+            for (index, statement) in statements.split(',').map(str::trim).filter(|text| !text.is_empty()).enumerate() {
+                if !self.read_statement(statement)? {
+                    return self.read_other(if index == 0 { line } else { statement });
+                }
+            }
+            comment.map_or(Ok(()), |comment| self.read_comment(comment))?;
+        }
+        Ok(())
+    }
+
+    /// False if it is not a statement.
+    fn read_statement(&mut self, statement: &str) -> Result<bool, Problem> {
+        let line = self.line;
+        if statement == "/" || (is_version(statement) && self.has_position()) {
+            self.finish_game()?;
+        } else if Layout::claims(statement) {
+            if self.game.is_some() {
+                self.finish_game()?;
+            }
+            self.head.layout.get_or_insert(Layout::EMPTY).add(statement).map_err(|cause| Problem::at(line, cause))?;
+        } else if let Some((turn, "")) = signed(statement).filter(|_| self.game.is_none() && self.has_position()) {
+            self.game = Some(self.take_game(Some(turn))?);
+        } else if let Some((color, _)) = signed(statement).filter(|(_, rest)| self.is_meant_as_move(rest)) {
+            let mut game = self.take_game(Some(color))?;
+            game.play(self.harvest, (line, statement), |board, _| parse_move(statement, board))?;
+            self.game = Some(game);
+        } else if let Some(word) = statement.strip_prefix('%').filter(|_| self.has_position()) {
+            let mut game = self.take_game(None)?;
+            let unknown = || Problem::at(line, format!("{} is not an ending that CSA has", quote(statement)));
+            game.end(self.harvest, line, parse_end(word, game.turn()).ok_or_else(unknown)?)?;
+            self.game = Some(game);
+        } else if let (Some(game), Some(Ok(time))) = (&mut self.game, statement.strip_prefix('T').map(str::parse)) {
+            game.set_time(seconds(time));
+        } else {
+            return Ok(is_version(statement));
+        }
+        Ok(true)
+    }
+
+    fn has_position(&self) -> bool {
+        self.game.is_some() || self.head.layout.is_some()
+    }
+
+    /// Above the position, a title may start with a dash too.
+    fn is_meant_as_move(&self, after_sign: &str) -> bool {
+        let digits = after_sign.bytes().take_while(u8::is_ascii_digit).count();
+        if self.has_position() { digits > 0 } else { digits == 4 && after_sign.len() == 6 }
+    }
+
+    /// Free text may stand above a game or below its end. Anywhere else it could be a damaged move.
+    fn read_other(&mut self, text: &str) -> Result<(), Problem> {
+        let is_from_server = text.starts_with('#') || text.starts_with("END ") || text.starts_with("START:");
+        if !self.has_position() || is_from_server {
+            Ok(())
+        } else if self.game.as_ref().is_some_and(Builder::has_ended) {
+            self.harvest.warn(self.line, format!("{} is not part of the game, and is left out", quote(text)));
+            Ok(())
+        } else {
+            Err(Problem::at(self.line, format!("{} is not a CSA move, time, ending or comment", quote(text))))
+        }
+    }
+
+    fn read_comment(&mut self, comment: &str) -> Result<(), Problem> {
+        if let Some(game) = &mut self.game
+            && let Some(end) = parse_summary(comment, &game.record.headers)
+        {
+            return game.restate_end(self.harvest, self.line, end);
+        }
+        if let Some(time) = comment.strip_prefix("$END_TIME:") {
+            self.add_header(header::END_TIME, time);
+        } else if !comment.starts_with("CSA encoding=") && !comment.starts_with("encoding=") {
+            let notes = self.game.as_mut().map_or(&mut self.head.notes, Builder::notes);
+            notes.comments.push(comment.strip_prefix('*').unwrap_or(comment).to_owned());
+        }
+        Ok(())
+    }
+
+    fn add_keyed_header(&mut self, key: &str, value: &str) {
+        let name = HEADERS.iter().find(|(known, _)| *known == key).map_or(key, |(_, name)| name);
+        if name == header::NOTE {
+            let parts: Vec<String> = value.split("\\\\").map(|part| part.replace("\\n", "\n")).collect();
+            self.add_header(name, &parts.join("\\"));
+        } else {
+            self.add_header(name, value);
+        }
+    }
+
+    fn add_header(&mut self, name: &str, value: &str) {
+        self.game.as_mut().map_or(&mut self.head.headers, |game| &mut game.record.headers).push(name, value.trim());
+    }
+
+    /// The game in progress, or a new one from the head. Moves with no position above them start an even game.
+    fn take_game(&mut self, turn: Option<Color>) -> Result<Builder, Problem> {
+        if let Some(game) = self.game.take() {
+            return Ok(game);
+        }
+        let Head { headers, notes, layout } = take(&mut self.head);
+        let start = layout.map_or_else(|| Ok(Handicap::EVEN.board()), |layout| layout.build(turn));
+        Ok(Builder::new(start.map_err(|cause| Problem::at(self.line, cause))?, 1, headers, notes))
+    }
+
+    fn finish_game(&mut self) -> Result<(), Problem> {
+        if self.has_position() {
+            let game = self.take_game(None)?;
+            return self.harvest.add(game);
+        }
+        if take(&mut self.head).headers.iter().len() > 0 {
+            self.harvest.warn(self.line, "the headers above have no position or moves, and are left out");
+        }
+        Ok(())
+    }
+}
+
+/// shogi-server's `summary:toryo:NAME win:NAME lose`, which is all that it writes of some endings.
+fn parse_summary(comment: &str, headers: &Headers) -> Option<End> {
+    const FOULS: [&str; 3] = ["illegal", "oute_", "uchifuzume"];
+    let mut fields = comment.strip_prefix("summary:")?.split(':');
+    let word = fields.next()?;
+    let reason = SUMMARIES.iter().find(|(known, _)| word.starts_with(known)).map(|&(_, reason)| reason);
+    let reason = reason.or_else(|| FOULS.iter().any(|foul| word.starts_with(foul)).then_some(Reason::Foul))?;
+    let players = [fields.next()?.rsplit_once(' ')?, fields.next()?.rsplit_once(' ')?];
+    // Old servers put White first at times. The names are among the first headers, if they are there at all.
+    let is_black = |name| headers.iter().take(16).any(|header| header == (header::BLACK, name));
+    let is_swapped = players[0].0 != players[1].0 && is_black(players[1].0);
+    let winner = Color::ALL.into_iter().find(|&color| players[color].1 == "win");
+    Some(End { reason, winner: winner.map(|color| if is_swapped { !color } else { color }) })
+}

@@ -1,0 +1,146 @@
+//! Telling what a line is.
+
+use std::time::Duration;
+
+use crate::record::japanese::{Description, mark, scan};
+use crate::record::text::{leading_number, narrow, narrow_char, seconds};
+use crate::types::Color;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Line<'a> {
+    /// A blank, a `#` remark, or the frame of a diagram.
+    Decoration,
+    Comment(&'a str),
+    Bookmark(&'a str),
+    Header(&'a str, &'a str),
+    Start(StartLine<'a>),
+    /// `手数----指手--`, above KIF's moves.
+    Columns,
+    /// KIF's move or ending, after its number.
+    Numbered(usize, &'a str),
+    /// KI2's moves.
+    Moves,
+    /// What follows `変化：`.
+    Variation(&'a str),
+    /// What follows `まで`.
+    Summary(&'a str),
+    Other,
+}
+
+/// A line about the start position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StartLine<'a> {
+    Handicap(&'a str),
+    Hand(Color, &'a str),
+    /// What follows the first `|`.
+    Row(&'a str),
+    Turn(Color),
+    /// What follows `手数＝`: how many moves led to the diagram, and the last of them.
+    Played(&'a str),
+}
+
+/// The player that `text` starts by naming, and what follows.
+pub fn player(text: &str) -> Option<(Color, &str)> {
+    let names = [("先手", Color::Black), ("下手", Color::Black), ("後手", Color::White), ("上手", Color::White)];
+    names.into_iter().find_map(|(name, color)| Some((color, text.strip_prefix(name)?)))
+}
+
+/// `line` has been trimmed.
+pub fn classify(line: &str) -> Line<'_> {
+    let Some(first) = line.chars().next() else { return Line::Decoration };
+    let rest = &line[first.len_utf8()..];
+    match narrow_char(first) {
+        '#' => return Line::Decoration,
+        '*' => return Line::Comment(rest),
+        '&' => return Line::Bookmark(rest),
+        '|' if rest.contains(['|', '｜']) => return Line::Start(StartLine::Row(rest)),
+        '+' if rest.starts_with("--") => return Line::Decoration,
+        '9' if narrow(line).split(' ').flat_map(str::chars).eq("987654321".chars()) => return Line::Decoration,
+        _ => {}
+    }
+    if let Some(summary) = line.strip_prefix("まで") {
+        return Line::Summary(summary);
+    }
+    if let Some(rest) = line.strip_prefix("手数").map(str::trim_start) {
+        if let Some(played) = rest.strip_prefix(['=', '＝']) {
+            return Line::Start(StartLine::Played(played.trim_start()));
+        } else if rest.starts_with(['-', '－', '―', '─']) || rest.starts_with("指手") {
+            return Line::Columns;
+        }
+    }
+    if let Some((number, rest)) = leading_number(line) {
+        let step = rest.strip_prefix(['.', '．', ':', '：']).unwrap_or(rest).trim_start();
+        if rest.starts_with(char::is_whitespace) || scan(step).is_some() {
+            return Line::Numbered(number, step);
+        }
+    }
+    // Without the space, ASCII digits meet the full-width file: `1７六歩(77)`.
+    let (digits, step) = line.split_at(line.bytes().take_while(u8::is_ascii_digit).count());
+    if let (Ok(number), Some(_)) = (digits.parse(), scan(step)) {
+        return Line::Numbered(number, step);
+    }
+    if mark(first).is_some() || scan(line).is_some() {
+        return Line::Moves;
+    }
+    match (line.split_once([':', '：']).map(|(name, value)| (name.trim_end(), value.trim_start())), player(line)) {
+        (Some(("変化", number)), _) => Line::Variation(number),
+        (Some(("手合割" | "手合" | "手合い", name)), _) => Line::Start(StartLine::Handicap(name)),
+        (Some((name, value)), _) => match player(name) {
+            Some((color, "の持駒" | "の持ち駒" | "持駒")) => Line::Start(StartLine::Hand(color, value)),
+            _ if name.is_empty() => Line::Other,
+            _ => Line::Header(name, value),
+        },
+        (None, Some((color, "番"))) => Line::Start(StartLine::Turn(color)),
+        (None, _) if matches!(line, "盤面反転" | "盤面回転") => Line::Decoration,
+        (None, _) => Line::Other,
+    }
+}
+
+pub fn is_telltale(line: &str) -> bool {
+    match classify(line) {
+        Line::Start(StartLine::Handicap(_) | StartLine::Hand(..)) | Line::Columns => true,
+        Line::Numbered(_, step) => scan(step).is_some(),
+        Line::Moves => scan_moves(line).is_ok(),
+        _ => line.starts_with("#KIF version") || line.starts_with("#KI2 version"),
+    }
+}
+
+/// The moves of a KI2 line, as they are read.
+pub struct Moves<'a>(pub &'a str);
+
+impl<'a> Iterator for Moves<'a> {
+    /// A move and its text.
+    type Item = (Description, &'a str);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0 = self.0.trim_start_matches(|letter: char| letter.is_whitespace() || "、，,。".contains(letter));
+        let (description, rest) = scan(self.0)?;
+        let text = &self.0[..self.0.len() - rest.len()];
+        self.0 = rest;
+        Some((description, text))
+    }
+}
+
+/// Checks a KI2 line. It gives the summary that may end it, or else the text from where it is unreadable.
+pub fn scan_moves(line: &str) -> Result<Option<&str>, &str> {
+    let mut moves = Moves(line);
+    moves.by_ref().for_each(drop);
+    if moves.0.is_empty() { Ok(None) } else { moves.0.strip_prefix("まで").map(Some).ok_or(moves.0) }
+}
+
+/// The time in what follows a KIF move, as in `( 0:12/00:01:30)+`. It is an error if anything else is there.
+pub fn parse_time(tail: &str) -> Result<Option<Duration>, ()> {
+    let tail = narrow(tail).replace(' ', "");
+    let tail = tail.trim_matches('+');
+    if tail.is_empty() {
+        return Ok(None);
+    }
+    let is_clock = |letter: char| letter.is_ascii_digit() || "():/.-".contains(letter);
+    let inside = tail.strip_prefix('(').filter(|inside| inside.chars().all(is_clock)).ok_or(())?;
+    let used = inside.split(['/', ')']).next().unwrap_or_default();
+    // A damaged origin must not pass for a time.
+    if !inside.contains([':', '/']) {
+        return Err(());
+    }
+    Ok(used.split(':').try_fold(0.0, |sum, part| Some(sum * 60.0 + part.parse::<f64>().ok()?)).and_then(seconds))
+}

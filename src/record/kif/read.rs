@@ -1,0 +1,290 @@
+//! Reading KIF, KI2 and BOD.
+
+use std::mem::take;
+
+use super::diagram::Diagram;
+use super::ending;
+use super::line::{Line, Moves, StartLine, classify, parse_time, scan_moves};
+use crate::record::builder::{Builder, Harvest, Place};
+use crate::record::japanese::{Description, mark, scan, starts_like_move};
+use crate::record::text::leading_number;
+use crate::record::{Headers, Notes, Problem, Step, header};
+use crate::types::{Color, text::quote};
+
+/// Below a game's moves, one of these starts the next game. Any other header may belong to either.
+const OPENING_HEADERS: [&str; 4] = [header::BLACK, header::WHITE, header::START_TIME, header::EVENT];
+
+pub fn read(text: &str, harvest: &mut Harvest) -> Result<(), Problem> {
+    let mut reader = Reader { harvest, line: 0, head: Head::default(), game: None };
+    for line in text.lines() {
+        reader.line += 1;
+        reader.read_line(line.trim())?;
+    }
+    reader.finish()
+}
+
+/// What comes before the moves of the next game.
+#[derive(Default)]
+struct Head {
+    headers: Headers,
+    notes: Notes,
+    diagram: Diagram,
+    /// A line that looked like a move and could not be read. It was a title if a header follows it.
+    suspect: Option<Problem>,
+}
+
+struct Game {
+    tree: Builder,
+    /// By depth: where the latest step of that depth was added. A variation is an alternative to that step.
+    forks: Vec<Place>,
+    /// The number of moves before the diagram, if the file's numbers count them.
+    offset: usize,
+    /// What `offset` may turn out to be, if there is a diagram.
+    played: Option<usize>,
+    /// No step has come since `変化`.
+    is_branching: bool,
+}
+
+impl Game {
+    /// Call before each step.
+    fn mark_fork(&mut self) {
+        let (depth, place) = (self.tree.depth(), self.tree.place());
+        self.is_branching = false;
+        match self.forks.get_mut(depth) {
+            _ if self.tree.has_ended() => {}
+            Some(fork) => *fork = place,
+            None => self.forks.push(place),
+        }
+    }
+
+    fn play(&mut self, harvest: &mut Harvest, source: (usize, &str), said: Description) -> Result<(), Problem> {
+        self.mark_fork();
+        self.tree.play(harvest, source, |board, previous| said.resolve(board, previous))
+    }
+}
+
+struct Reader<'a> {
+    harvest: &'a mut Harvest,
+    line: usize,
+    head: Head,
+    /// From the first move, or from KIF's column titles.
+    game: Option<Game>,
+}
+
+impl Reader<'_> {
+    fn read_line(&mut self, line: &str) -> Result<(), Problem> {
+        match classify(line) {
+            Line::Decoration => {}
+            Line::Comment(text) => self.notes().comments.push(text.to_owned()),
+            Line::Bookmark(text) => self.notes().bookmark = Some(text.to_owned()),
+            Line::Header(name, _) if self.game.is_some() && holds_move(name) => self.read_other(line)?,
+            Line::Header(name, value) => {
+                let name = header::usual_name(name);
+                if OPENING_HEADERS.contains(&name) {
+                    self.close_game()?;
+                }
+                self.head.suspect = None;
+                self.head.headers.push(name, value);
+            }
+            Line::Start(start) => self.read_start(start, line)?,
+            Line::Columns if self.game.as_ref().is_some_and(|game| game.is_branching) => {}
+            Line::Columns => {
+                self.close_game()?;
+                self.head.suspect = None;
+                self.with_game(None, |_, _, _| Ok(()))?;
+            }
+            Line::Numbered(number, step) => self.read_numbered(number, step, line)?,
+            Line::Moves => self.read_moves(line)?,
+            Line::Variation(text) if self.game.is_some() => {
+                self.with_game(None, |game, harvest, line| branch(game, harvest, line, text))?
+            }
+            Line::Summary(text) if self.game.is_some() || !self.head.diagram.is_empty() => self.read_summary(text)?,
+            Line::Variation(_) | Line::Summary(_) | Line::Other => self.read_other(line)?,
+        }
+        Ok(())
+    }
+
+    fn notes(&mut self) -> &mut Notes {
+        self.game.as_mut().map_or(&mut self.head.notes, |game| game.tree.notes())
+    }
+
+    fn read_start(&mut self, start: StartLine<'_>, line: &str) -> Result<(), Problem> {
+        if self.game.is_none() && self.head.diagram.is_closed_to(start) {
+            self.with_game(None, |_, _, _| Ok(()))?;
+        }
+        match start {
+            StartLine::Turn(_) | StartLine::Played(_) if self.game.is_some() => {
+                return Err(Problem::at(self.line, format!("{} belongs above the moves", quote(line))));
+            }
+            // A title may be ruled with bars.
+            StartLine::Row(row) if !self.head.diagram.has_board() && row.chars().count() < 11 => {
+                return self.read_other(line);
+            }
+            StartLine::Played(_) => self.head.notes.comments.push(line.to_owned()),
+            _ => {}
+        }
+        self.close_game()?;
+        self.head.suspect = None;
+        self.head.diagram.add(self.line, start)
+    }
+
+    fn read_numbered(&mut self, number: usize, step: &str, line: &str) -> Result<(), Problem> {
+        let scanned = scan(step);
+        let word_end = step.find(|letter: char| letter.is_whitespace() || "(（+".contains(letter));
+        let (word, after_word) = step.split_at(word_end.unwrap_or(step.len()));
+        let tail = scanned.map_or(after_word, |(_, tail)| tail);
+        let is_step = scanned.is_some() || (!holds_move(word) && ending::parse_step(word, Color::Black).is_some());
+        let (true, Ok(time)) = (is_step, parse_time(tail)) else {
+            let problem =
+                Problem::at(self.line, format!("move {number}, {}: it is not a move or an ending", quote(step)));
+            return if self.game.is_some() || starts_like_move(step) {
+                self.suspect(problem)
+            } else {
+                self.read_other(line)
+            };
+        };
+        if number == 1 && self.has_ended() {
+            self.close_game()?;
+        }
+        self.with_game(scanned.and_then(|(said, _)| said.color), |game, harvest, line| {
+            if game.forks.is_empty() && game.played.is_some_and(|played| played.checked_add(1) == Some(number)) {
+                game.offset = number - 1;
+            }
+            let expected = game.offset.saturating_add(game.tree.depth() + 1);
+            if number != expected && !(scanned.is_none() && game.tree.has_ended()) {
+                return Err(Problem::at(line, format!("this is numbered {number}, where move {expected} should be")));
+            }
+            if let Some((said, tail)) = scanned {
+                game.play(harvest, (line, &step[..step.len() - tail.len()]), said)?;
+            } else if let Some(end) = ending::parse_step(word, game.tree.turn()) {
+                game.mark_fork();
+                game.tree.end(harvest, line, end)?;
+            }
+            game.tree.set_time(time);
+            Ok(())
+        })
+    }
+
+    fn read_moves(&mut self, line: &str) -> Result<(), Problem> {
+        let summary = match scan_moves(line) {
+            Ok(summary) => summary,
+            Err(_) if !holds_move(line) && (self.game.is_none() || self.has_ended()) => return self.read_other(line),
+            Err(rest) => return self.suspect(Problem::at(self.line, format!("{} is not a move", quote(rest)))),
+        };
+        if self.has_ended() {
+            self.close_game()?;
+        }
+        self.with_game(line.chars().next().and_then(mark), |game, harvest, number| {
+            Moves(line).try_for_each(|(said, text)| game.play(harvest, (number, text), said))
+        })?;
+        summary.map_or(Ok(()), |summary| self.read_summary(summary))
+    }
+
+    fn read_summary(&mut self, text: &str) -> Result<(), Problem> {
+        self.with_game(None, |game, harvest, line| {
+            let known = if let Step::End(end) = game.tree.step() { Some(end) } else { None };
+            let moves = game.tree.depth() - usize::from(known.is_some());
+            // KI2 has no other check that every move is there. A foul or a sealed move may be counted or not.
+            let counts = [moves, moves.saturating_add(game.played.unwrap_or(0))];
+            if let Some((stated, _)) = leading_number(text.trim_start_matches(['、', ' ', '\u{3000}']))
+                && counts.iter().all(|count| count.abs_diff(stated) > usize::from(text.contains(['反', '封'])))
+            {
+                harvest.warn(line, format!("the summary says {stated} moves, and there are {moves}"));
+            }
+            let Some(end) = ending::parse_summary(text, game.tree.turn(), known) else { return Ok(()) };
+            game.mark_fork();
+            game.tree.restate_end(harvest, line, end)
+        })
+    }
+
+    /// Free text is a title above the moves. Among them it is kept as a comment, unless it could hide a move.
+    fn read_other(&mut self, line: &str) -> Result<(), Problem> {
+        let is_garbled = line.contains(char::REPLACEMENT_CHARACTER);
+        if holds_move(line) || (is_garbled && self.game.is_some()) {
+            return self.suspect(Problem::at(self.line, format!("{} is not a move, header or comment", quote(line))));
+        }
+        if self.game.is_some() {
+            self.harvest.warn(self.line, format!("{} is not a move, and is kept as a comment", quote(line)));
+            self.notes().comments.push(line.to_owned());
+        }
+        Ok(())
+    }
+
+    fn suspect(&mut self, problem: Problem) -> Result<(), Problem> {
+        if self.game.is_some() && !self.has_ended() {
+            return Err(problem);
+        }
+        self.head.suspect.get_or_insert(problem);
+        Ok(())
+    }
+
+    fn has_ended(&self) -> bool {
+        self.game.as_ref().is_some_and(|game| game.tree.has_ended())
+    }
+
+    /// Acts on the game in progress, or on a new one from the head.
+    fn with_game(
+        &mut self,
+        first_mover: Option<Color>,
+        act: impl FnOnce(&mut Game, &mut Harvest, usize) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        let Head { headers, notes, diagram, suspect } = take(&mut self.head);
+        suspect.map_or(Ok(()), Err)?;
+        let game = match &mut self.game {
+            Some(game) => {
+                game.tree.record.headers.extend(&headers);
+                game
+            }
+            vacant => {
+                let played = diagram.has_board().then_some(diagram.played);
+                let tree = Builder::new(diagram.build(first_mover)?, 1, headers, notes);
+                vacant.insert(Game { tree, forks: Vec::new(), offset: 0, played, is_branching: false })
+            }
+        };
+        act(game, self.harvest, self.line)
+    }
+
+    fn close_game(&mut self) -> Result<(), Problem> {
+        self.game.take().map_or(Ok(()), |game| self.harvest.add(game.tree))
+    }
+
+    fn finish(mut self) -> Result<(), Problem> {
+        self.head.suspect.take().map_or(Ok(()), Err)?;
+        let is_bare = self.game.is_none() && self.head.diagram.is_empty();
+        let names_a_game = OPENING_HEADERS.iter().any(|name| self.head.headers.get(name).is_some());
+        if is_bare && (self.harvest.add_trailing(&self.head.headers) || !names_a_game) {
+            return Ok(());
+        }
+        self.with_game(None, |_, _, _| Ok(()))?;
+        self.close_game()
+    }
+}
+
+fn branch(game: &mut Game, harvest: &mut Harvest, line: usize, text: &str) -> Result<(), Problem> {
+    let unreadable = || Problem::at(line, format!("{} is not the number of a move", quote(text)));
+    let (number, _) = leading_number(text).ok_or_else(unreadable)?;
+    // KI2 shows no numbers before its first variation, so they may count the moves that led to the diagram.
+    let offset = game.played.filter(|&played| number > game.forks.len() && number > played).unwrap_or(game.offset);
+    let depth = number.checked_sub(offset.saturating_add(1));
+    match depth.and_then(|depth| game.forks.get(depth)) {
+        Some(&place) => game.tree.go_to(place)?,
+        None if depth == Some(game.tree.depth()) && !game.tree.has_ended() => {
+            harvest.warn(line, format!("there is no move {number} to vary, so the variation continues the line"));
+        }
+        None => {
+            return Err(Problem::at(line, format!("a variation starts at move {number}, and there is no such move")));
+        }
+    }
+    game.is_branching = true;
+    Ok(())
+}
+
+/// Whether there is something like a move anywhere in the text.
+fn holds_move(text: &str) -> bool {
+    // Spaces are dropped first, or a long run of them would be skipped once for each of its characters.
+    let text: String = text.split_whitespace().collect();
+    text.char_indices().any(|(at, letter)| {
+        let rest = &text[at..];
+        scan(rest).is_some() || (mark(letter).is_some() && starts_like_move(rest))
+    })
+}

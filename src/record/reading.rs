@@ -1,0 +1,72 @@
+//! Reading a file of any format and encoding.
+
+use std::{fs::File, io::Read, path::Path};
+
+use super::builder::Harvest;
+use super::encoding::decode;
+use super::limits::{MAX_BYTES, MAX_LINES};
+use super::{Problem, Record, csa, jkf, kif, usi};
+
+/// What a file holds.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    /// At least one.
+    pub games: Vec<Record>,
+    /// What a user should be told, such as that a game stops at an illegal move.
+    pub warnings: Vec<Problem>,
+}
+
+pub fn read_file(path: &Path) -> Result<Reading, Problem> {
+    let name = path.display().to_string();
+    let file = File::open(path).map_err(|cause| Problem { file: Some(name.clone()), ..Problem::new(cause) })?;
+    read_from(&name, file)
+}
+
+/// Reads no further than the size limit. `name` is for the messages.
+pub fn read_from(name: &str, source: impl Read) -> Result<Reading, Problem> {
+    let named = |problem| Problem { file: Some(name.to_owned()), ..problem };
+    let mut bytes = Vec::new();
+    source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(|cause| named(Problem::new(cause)))?;
+    let Reading { games, warnings } = read(&bytes).map_err(named)?;
+    Ok(Reading { games, warnings: warnings.into_iter().map(named).collect() })
+}
+
+pub fn read(bytes: &[u8]) -> Result<Reading, Problem> {
+    if bytes.len() > MAX_BYTES {
+        return Err(Problem::new(format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20)));
+    }
+    let decoded = decode(bytes);
+    let text = decoded.text.as_str();
+    if text.lines().nth(MAX_LINES).is_some() {
+        return Err(Problem::new(format!("it is longer than the limit of {MAX_LINES} lines")));
+    }
+    let mut harvest = Harvest::default();
+    if let Some(encoding) = decoded.damaged {
+        let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).unwrap_or(0) + 1;
+        harvest.warn(line, format!("some bytes are not valid {encoding}, and are read as U+FFFD"));
+    }
+    choose_reader(text)(text, &mut harvest)?;
+    match harvest.games[..] {
+        [] if text.trim().is_empty() => Err(Problem::new("it is empty")),
+        [] => Err(Problem::new("it holds no game or position in KIF, KI2, CSA, JKF, BOD, SFEN or USI form")),
+        _ => Ok(Reading { games: harvest.games, warnings: harvest.warnings }),
+    }
+}
+
+type Reader = fn(&str, &mut Harvest) -> Result<(), Problem>;
+
+/// The first line that only one format could have decides, so any other text may stand above it.
+fn choose_reader(text: &str) -> Reader {
+    let by_line = |line: &str| -> Option<Reader> {
+        match line.trim() {
+            line if csa::is_telltale(line) => Some(csa::read),
+            line if usi::is_telltale(line) => Some(usi::read),
+            line if kif::is_telltale(line) => Some(kif::read),
+            _ => None,
+        }
+    };
+    let before_json = jkf::find_start(text);
+    let mut lines = text[..before_json.unwrap_or(text.len())].lines();
+    // The KIF reader knows a file of headers alone, and can say what is wrong with a damaged first move.
+    lines.find_map(by_line).unwrap_or(if before_json.is_some() { jkf::read } else { kif::read })
+}

@@ -1,0 +1,11 @@
+//! Game records: reading what people have, writing what other programs read, and surviving the rest.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod collection;
+mod damage;
+mod notation;
+mod reading;
+mod samples;
+mod writing;
