@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::csa::words::parse_end;
 use super::limits::{MAX_GAMES, MAX_NESTING, MAX_STEPS};
 use super::{End, Headers, NodeId, NotationError, Notes, PieceMove, Problem, Reason, Record, Step};
 use crate::board::{Board, Violation};
@@ -186,6 +187,16 @@ impl Builder {
         harvest.count_step(line)?;
         let end = self.blame(self.place.node, end);
         self.record.end(self.place.node, end).map_or(Ok(()), |node| self.enter(node, line))
+    }
+
+    /// Ends the line by one of CSA's words. An unknown one hides no move, so it costs only a warning.
+    pub fn end_by_word(&mut self, harvest: &mut Harvest, line: usize, word: &str) -> Result<(), Problem> {
+        if let Some(end) = parse_end(word, self.turn()) {
+            return self.end(harvest, line, end);
+        }
+        harvest.warn(line, format!("the ending {} is unknown, and is kept as a comment", quote(word)));
+        self.notes().comments.push(word.to_owned());
+        self.end(harvest, line, End { reason: Reason::Interrupted, winner: None })
     }
 
     /// Ends the line, or corrects its end by a later and fuller statement.

@@ -60,6 +60,7 @@ fn typed_and_pasted_files_are_read() {
          P6*********\nP7+FU+FU+FU+FU+FU+FU+FU+FU+FU\nP8*+KA*****+HI*\nP9+KY+KE+GI+KI+OU+KI+GI+KE+KY\n\
          +7776FU,T1,-3334FU,'a, b\n＋８８２２ＵＭ\n-3122GI,+0045KA",
         "BEGIN Position\nPI\n+\n+7776FU,T1\nEND Position\n-3334FU\n+8822UM\n-3122GI\n+0045KA\n%TORYO\n#RESIGN\n#WIN",
+        "手数----指手--\n先手：Black\n1 ７六歩(77)\n2 ３四歩(33)\n3 ２二角成(88)\n4 同銀(31)\n5 ４五角打",
         "startpos\nmoves 7g7f 3c3d\n8h2b+ 3a2b B*4e",
     ] {
         assert_eq!(moves(&game(text)), MOVES, "{text}");
@@ -78,6 +79,12 @@ fn starts_are_read_from_names_and_diagrams() {
 
     let problem = game(PROBLEM);
     assert_eq!(problem.start().to_sfen(1), "4k4/9/4+S4/9/9/9/9/9/+R8 b G11Pr2b3g3s4n4l7p 1");
+    for (white, black) in [("玉方持駒 ", "持駒："), ("Whiteの持ち駒:", "Blackの持ち駒:")] {
+        assert_eq!(
+            game(PROBLEM.replace("後手の持駒：", white).replace("先手の持駒：", black)).start(),
+            problem.start()
+        );
+    }
     let pieces = format!("P-51OU\nP-00AL\nP+53NG99RY00KI{}\n+\n", "00FU".repeat(11));
     assert_eq!(game(pieces).start(), problem.start());
     assert_eq!(moves(&game(format!("{PROBLEM}手数＝40 △５一玉 まで\n41 ５二金打\n変化：41手\n41 ５二歩打"))), "G*5b");
@@ -99,6 +106,8 @@ fn endings_name_the_winner() {
     for (text, reason, winner) in [
         ("1 ７六歩(77)\n2 反則勝ち", Reason::Foul, Some(White)),
         ("1 ７六歩(77)\n2 反則負け", Reason::Foul, Some(Black)),
+        ("1 ７六歩(77)\n2 投了\n3 中断\nまで2手で中断", Reason::Resignation, Some(Black)),
+        ("PI\n+\n+7776FU\n%OUTE_SENNICHITE", Reason::Foul, Some(White)),
         ("1 ７六歩(77)\n2 Time-up", Reason::Time, Some(Black)),
         ("1 ７六歩(77)\n2 入玉宣言", Reason::Declaration, Some(White)),
         ("1 ７六歩(77)\n2 封じ手 (25:00/04:07:00)\nまで1手で封じ手", Reason::Sealed, None),
@@ -181,6 +190,7 @@ fn bad_input_gets_the_line_and_the_cause() {
 fn doubts_are_warned_of() {
     assert_eq!(warnings("▲７六歩\nまで3手で先手の勝ち"), ["line 2: the summary says 3 moves, and there are 1"]);
     assert_eq!(warnings("▲７六歩\nfine"), ["line 2: \"fine\" is not a move, and is kept as a comment"]);
+    assert_eq!(warnings("PI\n+\n%RAIN"), ["line 3: the ending \"RAIN\" is unknown, and is kept as a comment"]);
     let bytes = ["*序盤".as_bytes(), b"\xff\n", KI2.as_bytes()].concat();
     let reading = idaten::unstable::record::read_from("a.ki2", &bytes[..]).unwrap();
     assert_eq!(reading.games[0].notes(NodeId::ROOT).comments, ["序盤\u{fffd}"]);

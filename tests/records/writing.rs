@@ -99,6 +99,9 @@ fn text_cannot_inject_anything() {
         "手合割",
         "手合割：二枚落ち",
         "後手番",
+        "手番",
+        "後手",
+        "持駒 金",
         "先手の持駒",
         "手数＝9",
         "手数----",
@@ -118,6 +121,7 @@ fn text_cannot_inject_anything() {
         original.headers.set(header::BLACK, &text);
         original.headers.set(header::NOTE, &text);
         original.headers.push(&text, "平手");
+        original.headers.push(&text, "後手");
         original.end(original.last(), End { reason: Reason::Adjudication, winner: Some(Color::White) }).unwrap();
         for id in original.ids() {
             original.notes_mut(id).comments.push(text.clone());

@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use super::notation::{Layout, parse_move, scan_move, signed};
-use super::words::{HEADERS, SUMMARIES, parse_end};
+use super::words::{HEADERS, SUMMARIES};
 use crate::record::builder::{Builder, Harvest};
 use crate::record::text::{narrow, seconds};
 use crate::record::{End, Handicap, Headers, Notes, Problem, Reason, header};
@@ -84,8 +84,7 @@ impl Reader<'_> {
             self.game = Some(game);
         } else if let Some(word) = statement.strip_prefix('%').filter(|_| self.has_position()) {
             let mut game = self.take_game(None)?;
-            let unknown = || Problem::at(line, format!("{} is not an ending that CSA has", quote(statement)));
-            game.end(self.harvest, line, parse_end(word, game.turn()).ok_or_else(unknown)?)?;
+            game.end_by_word(self.harvest, line, word)?;
             self.game = Some(game);
         } else if let (Some(game), Some(Ok(time))) = (&mut self.game, statement.strip_prefix('T').map(str::parse)) {
             game.set_time(seconds(time));

@@ -72,6 +72,10 @@ pub fn parse_end(word: &str, turn: Color) -> Option<End> {
     if let Some(loser) = Color::ALL.into_iter().find(|&color| ILLEGAL_ACTIONS[color] == word) {
         return Some(End { reason: Reason::Foul, winner: Some(!loser) });
     }
+    if word == "OUTE_SENNICHITE" {
+        // The protocol's word, which follows the last check.
+        return Some(End { reason: Reason::Foul, winner: Some(turn) });
+    }
     ENDINGS.iter().find(|(name, _)| *name == word).map(|&(_, reason)| End::implied(reason, turn))
 }
 

@@ -9,7 +9,7 @@ use super::cursor::Cursor;
 use super::schema::{DROP, Initial, JsonMove, MOTIONS, OTHER, Point, SIDES, State, Times};
 use crate::board::{Board, Setup};
 use crate::record::builder::{Builder, Harvest, too_deep, too_many_steps};
-use crate::record::csa::words::{PIECES, parse_end};
+use crate::record::csa::words::PIECES;
 use crate::record::japanese::{Description, Motion, Side};
 use crate::record::limits::{MAX_NESTING, MAX_STEPS};
 use crate::record::{Handicap, Headers, NotationError, Notes, Problem, header};
@@ -174,8 +174,7 @@ fn build(mut game: Builder, mut lists: Vec<Vec<Entry>>, harvest: &mut Harvest) -
                 game.play(harvest, (line, &text), |board, previous| said?.resolve(board, previous))?;
             }
             if let Some(word) = &entry.special {
-                let unknown = || Problem::at(line, format!("{} is not an ending that JKF has", quote(word)));
-                game.end(harvest, line, parse_end(word.trim_start_matches('%'), game.turn()).ok_or_else(unknown)?)?;
+                game.end_by_word(harvest, line, word.trim_start_matches('%'))?;
             }
             if entry.mv.is_some() || entry.special.is_some() {
                 game.set_time(entry.time);
@@ -225,10 +224,11 @@ fn setup(state: &State) -> Result<Setup, String> {
     let mut setup = Setup { side_to_move: state.color.0, ..Setup::EMPTY };
     for square in Square::all() {
         let cell = state.board[square.file_index()][square.rank_index()];
-        if let Some(kind) = cell.kind {
-            let owner = cell.color.ok_or_else(|| format!("the piece on {square} has no colour"))?;
-            setup.squares[square] = Some(Piece::new(owner.0, kind.0));
-        }
+        setup.squares[square] = match (cell.color, cell.kind) {
+            (Some(owner), Some(kind)) => Some(Piece::new(owner.0, kind.0)),
+            (None, None) => None,
+            _ => return Err(format!("the piece on {square} needs both a colour and a kind")),
+        };
     }
     for (hand, counts) in setup.hands.iter_mut().zip(&state.hands) {
         counts.iter().for_each(|(kind, &count)| hand[kind.0] = count);

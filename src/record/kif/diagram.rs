@@ -42,10 +42,15 @@ impl Diagram {
         self.rows.len() == 9
             && match line {
                 StartLine::Handicap(_) => self.handicap.is_some(),
-                StartLine::Hand(color, _) => self.hands[color].is_some(),
+                StartLine::Hand(color, _) => self.hands[self.owner(color)].is_some(),
                 StartLine::Row(_) => true,
                 StartLine::Turn(_) | StartLine::Played(_) => false,
             }
+    }
+
+    /// White's hand stands above the board, and Black's below.
+    fn owner(&self, stated: Option<Color>) -> Color {
+        stated.unwrap_or(if self.has_board() { Color::Black } else { Color::White })
     }
 
     pub fn add(&mut self, number: usize, line: StartLine<'_>) -> Result<(), Problem> {
@@ -58,7 +63,8 @@ impl Diagram {
             }
             StartLine::Hand(color, text) => {
                 let unreadable = || Problem::at(number, format!("{} is not a list of pieces in hand", quote(text)));
-                self.hands[color] = Some(parse_hand(text).ok_or_else(unreadable)?);
+                let owner = self.owner(color);
+                self.hands[owner] = Some(parse_hand(text).ok_or_else(unreadable)?);
             }
             StartLine::Row(text) => {
                 let rank = self.rows.len() + 1;
@@ -78,8 +84,8 @@ impl Diagram {
     pub fn build(self, first_mover: Option<Color>) -> Result<Board, Problem> {
         let problem = |cause: String| Problem { line: self.last_line, ..Problem::new(cause) };
         let mut setup = match (self.rows.len(), self.handicap) {
-            (0, _) if self.hands.iter().all(Option::is_some) && self.played > 0 => {
-                return Err(problem("the diagram has hands and no board".into()));
+            (0, None) if self.hands.iter().any(Option::is_some) => {
+                return Err(problem("there are pieces in hand, and no board or handicap".into()));
             }
             (0, handicap) => handicap.unwrap_or(Ok(Handicap::EVEN))?.setup(),
             (9, handicap) => {

@@ -67,7 +67,8 @@ pub fn parse_step(text: &str, turn: Color) -> Option<End> {
 pub fn parse_summary(text: &str, turn: Color, known: Option<End>) -> Option<End> {
     let winner = find_winner(text, None);
     let end = match (find_reason(text), known) {
-        (Some(reason), Some(known)) if reason == known.reason => known,
+        // Kifu for Windows adds an interruption to whatever it saves from a finished game.
+        (Some(reason), Some(known)) if reason == known.reason || reason == Reason::Interrupted => known,
         (Some(_), _) => parse_step(text, turn)?,
         (None, Some(known)) => known,
         (None, None) if text.contains('勝') => End::implied(Reason::Resignation, turn),

@@ -31,7 +31,8 @@ pub enum Line<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StartLine<'a> {
     Handicap(&'a str),
-    Hand(Color, &'a str),
+    /// With no colour if it is under a player's own name.
+    Hand(Option<Color>, &'a str),
     /// What follows the first `|`.
     Row(&'a str),
     Turn(Color),
@@ -82,11 +83,14 @@ pub fn classify(line: &str) -> Line<'_> {
     if mark(first).is_some() || scan(line).is_some() {
         return Line::Moves;
     }
+    if let Some(hand) = hand(line) {
+        return Line::Start(hand);
+    }
     match (line.split_once([':', '：']).map(|(name, value)| (name.trim_end(), value.trim_start())), player(line)) {
         (Some(("変化", number)), _) => Line::Variation(number),
         (Some(("手合割" | "手合" | "手合い", name)), _) => Line::Start(StartLine::Handicap(name)),
-        (Some((name, value)), _) => match player(name) {
-            Some((color, "の持駒" | "の持ち駒" | "持駒")) => Line::Start(StartLine::Hand(color, value)),
+        (Some((name, value)), _) => match player(value) {
+            Some((color, "" | "番")) if name == "手番" => Line::Start(StartLine::Turn(color)),
             _ if name.is_empty() => Line::Other,
             _ => Line::Header(name, value),
         },
@@ -94,6 +98,17 @@ pub fn classify(line: &str) -> Line<'_> {
         (None, _) if matches!(line, "盤面反転" | "盤面回転") => Line::Decoration,
         (None, _) => Line::Other,
     }
+}
+
+fn hand(line: &str) -> Option<StartLine<'_>> {
+    let (label, pieces) = line.split_once([':', '：']).or_else(|| line.split_once(char::is_whitespace))?;
+    let owner = ["持駒", "持ち駒"].iter().find_map(|word| label.trim_end().strip_suffix(word))?;
+    let color = match owner.trim_end_matches('の') {
+        "" | "攻方" | "攻め方" | "詰方" => Some(Color::Black),
+        "玉方" | "受方" | "受け方" => Some(Color::White),
+        name => player(name).map(|(color, _)| color),
+    };
+    Some(StartLine::Hand(color, pieces.trim_start()))
 }
 
 pub fn is_telltale(line: &str) -> bool {

@@ -80,7 +80,7 @@ impl Reader<'_> {
             Line::Header(name, _) if self.game.is_some() && holds_move(name) => self.read_other(line)?,
             Line::Header(name, value) => {
                 let name = header::usual_name(name);
-                if OPENING_HEADERS.contains(&name) {
+                if OPENING_HEADERS.contains(&name) && self.game.as_ref().is_some_and(|game| !game.forks.is_empty()) {
                     self.close_game()?;
                 }
                 self.head.suspect = None;
@@ -150,8 +150,12 @@ impl Reader<'_> {
             if game.forks.is_empty() && game.played.is_some_and(|played| played.checked_add(1) == Some(number)) {
                 game.offset = number - 1;
             }
+            if scanned.is_none() && game.tree.has_ended() {
+                // Some programs write a second ending.
+                return Ok(());
+            }
             let expected = game.offset.saturating_add(game.tree.depth() + 1);
-            if number != expected && !(scanned.is_none() && game.tree.has_ended()) {
+            if number != expected {
                 return Err(Problem::at(line, format!("this is numbered {number}, where move {expected} should be")));
             }
             if let Some((said, tail)) = scanned {
@@ -183,10 +187,11 @@ impl Reader<'_> {
     fn read_summary(&mut self, text: &str) -> Result<(), Problem> {
         self.with_game(None, |game, harvest, line| {
             let known = if let Step::End(end) = game.tree.step() { Some(end) } else { None };
-            let moves = game.tree.depth() - usize::from(known.is_some());
+            let moves = game.tree.depth();
             // KI2 has no other check that every move is there. A foul or a sealed move may be counted or not.
             let counts = [moves, moves.saturating_add(game.played.unwrap_or(0))];
             if let Some((stated, _)) = leading_number(text.trim_start_matches(['、', ' ', '\u{3000}']))
+                && known.is_none()
                 && counts.iter().all(|count| count.abs_diff(stated) > usize::from(text.contains(['反', '封'])))
             {
                 harvest.warn(line, format!("the summary says {stated} moves, and there are {moves}"));

@@ -112,6 +112,8 @@ fn head(format: &str, record: &Record, encoding: Encoding) -> String {
 fn safe_name(name: &str) -> String {
     const KEYWORDS: [&str; 6] = ["先手番", "後手番", "上手番", "下手番", "手合", "変化"];
     let name = one_line(name).replace(|letter: char| letter.is_whitespace() || ":：".contains(letter), "_");
+    let name =
+        if name.ends_with("持駒") || name.ends_with("持ち駒") || name == "手番" { name + "_" } else { name };
     let is_plain = name.starts_with(|letter: char| letter.is_alphabetic() || letter == '_')
         && !KEYWORDS.iter().any(|keyword| name.starts_with(keyword))
         && matches!(classify(&format!("{name}：")), Line::Header(..));
