@@ -1,14 +1,27 @@
 //! Idaten, a shogi engine.
 //!
-//! [`Position`] knows the rules.
+//! [`Position`] knows the rules, and [`Engine`] searches.
 
 mod attacks;
 mod board;
+#[cfg(feature = "cli")]
+mod cli;
+mod engine;
+mod eval;
+mod mate;
 mod record;
+mod search;
+mod simd;
+mod sys;
 mod types;
+mod usi;
 
 pub use board::{
     Declaration, Ending, EnteringKingRule, IllegalMove, Outcome, Position, PositionError, Rules, Violation,
+};
+pub use engine::{
+    Accuracy, Clock, Conclusion, Decision, Engine, EngineError, Event, Limits, OptionError, Progress, Search, Status,
+    Variation, Warning,
 };
 pub use types::{Color, Move, Origin, ParseMoveError, Piece, PieceKind, Score, Square};
 
@@ -24,5 +37,9 @@ pub mod unstable {
             })*
         };
     }
-    expose!(attacks, board, record, types);
+    #[cfg(feature = "cli")]
+    pub use crate::cli::run as run_cli;
+    pub use crate::usi::run as run_usi;
+
+    expose!(attacks, board, engine, eval, mate, search, simd, sys, record, types);
 }

@@ -10,6 +10,7 @@ mod legality;
 mod make;
 mod movegen;
 mod outcome;
+mod perft;
 mod position;
 mod repetition;
 mod see;
@@ -22,6 +23,7 @@ pub use legality::Violation;
 pub use make::Change;
 pub use movegen::Promotions;
 pub use outcome::{Ending, Outcome, Rules};
+pub use perft::{MAX_PERFT_DEPTH, perft};
 pub use position::{IllegalMove, Position};
 pub use repetition::{Repetition, Trail};
 pub use see::{capture_value, piece_value};
@@ -44,6 +46,19 @@ pub enum Group {
     Golds,
     /// Pieces that attack all their neighbours.
     Crowned,
+}
+
+impl Group {
+    pub const ALL: [Self; 8] = [
+        Self::Pawns,
+        Self::Lances,
+        Self::Knights,
+        Self::Silvers,
+        Self::Bishops,
+        Self::Rooks,
+        Self::Golds,
+        Self::Crowned,
+    ];
 }
 
 /// The pieces, the hands and the side to move. The side that has just moved is never in check.

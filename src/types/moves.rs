@@ -87,16 +87,6 @@ impl Move {
         if to < 81 && is_origin && origin & 127 != to { NonZeroU16::new(bits).map(Self) } else { None }
     }
 
-    /// # Safety
-    /// [`from_bits`](Self::from_bits) accepts `bits`.
-    #[inline(always)]
-    #[expect(dead_code)]
-    pub(crate) unsafe fn from_bits_unchecked(bits: u16) -> Self {
-        debug_assert!(Self::from_bits(bits).is_some());
-        // SAFETY: a well-formed move's origin and destination differ, so they are not both zero.
-        Self(unsafe { NonZeroU16::new_unchecked(bits) })
-    }
-
     /// A board move's bits, without the destination.
     #[inline(always)]
     pub(super) const fn board_bits(from: Square, promote: bool) -> u16 {

@@ -53,7 +53,6 @@ pub enum Score {
 }
 
 impl Score {
-    #[expect(dead_code)]
     pub(crate) fn from_value(value: Value) -> Self {
         let plies = (MATE - value.abs()).max(0).unsigned_abs();
         match value {

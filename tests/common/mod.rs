@@ -11,7 +11,7 @@ pub fn test_data(name: &str) -> Option<PathBuf> {
     if path.is_none() {
         // Written directly, because the test harness hides what `eprintln!` prints.
         let test = std::thread::current().name().unwrap_or_default().to_owned();
-        writeln!(std::io::stderr(), "skipped {test}: IDATEN_TEST_DATA is not set").unwrap();
+        let _ = writeln!(std::io::stderr(), "skipped {test}: IDATEN_TEST_DATA is not set");
     }
     path
 }

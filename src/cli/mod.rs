@@ -1,0 +1,51 @@
+//! The `idaten` command.
+
+mod bench;
+mod perft;
+mod textbook;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// A shogi engine. With no command, it speaks USI on standard input and output.
+#[derive(Parser)]
+#[command(name = "idaten", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Search a fixed set of positions, and report nodes per second
+    Bench(bench::Arguments),
+    /// Count the sequences of legal moves from a position
+    Perft(perft::Arguments),
+    /// Run a textbook search on material
+    Search(textbook::Arguments),
+}
+
+pub fn run() -> ExitCode {
+    let Some(command) = Arguments::parse().command else { return crate::usi::run() };
+    let out: &mut dyn Write = &mut std::io::stdout();
+    let outcome = match command {
+        Command::Bench(arguments) => bench::run(&arguments, out),
+        Command::Perft(arguments) => perft::run(&arguments, out),
+        Command::Search(arguments) => textbook::run(&arguments, out),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader, such as `head`, has what it wanted.
+        Err(error)
+            if error.downcast_ref().is_some_and(|error: &std::io::Error| error.kind() == ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

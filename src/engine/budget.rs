@@ -1,0 +1,198 @@
+//! How long to think.
+
+use std::time::Duration;
+
+use super::{Clock, Limits, Options};
+use crate::board::Position;
+use crate::search::Report;
+use crate::types::{Move, Value};
+
+/// For a search that was given no limit at all.
+const DEFAULT_TIME: Duration = Duration::from_secs(1);
+/// Longer than any game, and short enough that no sum of times overflows.
+const LONGEST_MS: f64 = 1e12;
+
+/// The time for one move, counted from the start of our clock.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Budget {
+    /// What a typical move should take, or `None` if time that is not used is lost.
+    pub target: Option<Duration>,
+    /// No search ends sooner, unless its move is forced.
+    pub least: Duration,
+    /// The search is cut off here.
+    pub most: Duration,
+    /// Whether a forced move or mate ends the search.
+    pub may_end_early: bool,
+    /// The usual lag, if the rest of a second that the server rounds off is to be used.
+    rounding_lag: Option<Duration>,
+}
+
+fn millis(ms: f64) -> Duration {
+    Duration::from_secs_f64(ms.clamp(0.0, LONGEST_MS) / 1000.0)
+}
+
+impl Budget {
+    /// `None` if time is no limit. `limits` includes the depth and node limits of the options.
+    pub fn new(limits: &Limits, position: &Position, options: &Options) -> Option<Self> {
+        let has_other_limit = limits.depth.is_some() || limits.nodes.is_some() || limits.move_time.is_some();
+        // Hosts send zero clocks with a game that has none.
+        let clock = limits.clock.filter(|clock| !(has_other_limit && clock.is_zero_for(position.side_to_move())));
+        match (clock.map(|clock| Self::on_clock(&clock, position, options)), limits.move_time) {
+            _ if limits.infinite => None,
+            (Some(budget), Some(time)) => Some(Self::fixed(time.min(budget.ceiling))),
+            (Some(budget), None) => Some(budget.budget),
+            (None, Some(time)) => Some(Self::fixed(time)),
+            (None, None) => (!has_other_limit).then(|| Self::fixed(DEFAULT_TIME)),
+        }
+    }
+
+    fn fixed(time: Duration) -> Self {
+        let time = time.min(millis(LONGEST_MS));
+        Self { target: None, least: time, most: time, may_end_early: false, rounding_lag: None }
+    }
+
+    fn on_clock(clock: &Clock, position: &Position, options: &Options) -> OnClock {
+        let us = position.side_to_move();
+        let (time, increment, byoyomi) =
+            (clock.time_ms[us] as f64, clock.increment_ms[us] as f64, clock.byoyomi_ms as f64);
+        let lag = options.network_delay as f64;
+
+        // Hosts disagree on whether `time` includes the increment. This much is there on all of them.
+        let main = time.max(increment).min(time + increment).max(0.0);
+        let automatic = if options.auto_margin { (10.0 + (main + byoyomi) / 10.0).min(500.0) } else { 0.0 };
+        let ceiling = main + byoyomi - automatic.max(lag).max(options.network_delay2 as f64);
+
+        // Main time is spread over the moves that are likely to matter. With nothing to follow it, more is kept back.
+        let sudden_death = increment == 0.0 && byoyomi == 0.0;
+        let likely = (50.0 - f64::from(position.ply()) / 4.0).max(22.0) + if sudden_death { 14.0 } else { 0.0 };
+        let until_draw = (options.max_moves_to_draw - i64::from(position.ply())) as f64 / 2.0 + 1.0;
+        let known = [clock.moves_to_go.filter(|&n| n > 0).map(f64::from), (until_draw >= 1.0).then_some(until_draw)];
+        let moves = known.into_iter().flatten().fold(likely, f64::min);
+
+        let share = (ceiling - byoyomi.min(ceiling) + (moves - 1.0) * (increment - lag)).max(0.0) / moves + byoyomi;
+        let target = share * options.slow_mover as f64 / 100.0 * if options.ponder { 1.2 } else { 1.0 };
+        let least = (options.minimum_thinking_time as f64 - lag).min(ceiling);
+        // One move never takes so much that the next ones starve.
+        let most = (5.0 * target).min(main * (1.0 / moves).max(0.3) + increment + byoyomi).max(least).min(ceiling);
+
+        let ceiling = millis(ceiling);
+        let rounding_lag = options.round_up_to_full_second.then(|| millis(lag));
+        let mut budget = Self {
+            target: Some(millis(target)),
+            least: millis(least),
+            most: ceiling,
+            may_end_early: true,
+            rounding_lag,
+        };
+        if main <= byoyomi {
+            (budget.target, budget.least) = (None, ceiling);
+        } else {
+            budget.most = budget.rounded(millis(most));
+        }
+        OnClock { budget, ceiling }
+    }
+
+    /// When to stop a search that could stop at `elapsed`.
+    pub fn rounded(&self, elapsed: Duration) -> Duration {
+        let elapsed = elapsed.max(self.least);
+        let rounded = |lag: Duration| Duration::from_secs((elapsed + lag).as_secs() + 1).saturating_sub(lag);
+        self.rounding_lag.map_or(elapsed, rounded).min(self.most)
+    }
+}
+
+struct OnClock {
+    budget: Budget,
+    /// The most that is safe.
+    ceiling: Duration,
+}
+
+/// Watches the iterations, to spend more on a position that is unclear and less on one that is not.
+#[derive(Default)]
+pub(super) struct Pace {
+    best: Option<Move>,
+    /// Iterations in a row with the same best move.
+    stable: u32,
+    /// A running average of the value.
+    usual: Option<Value>,
+    /// The multiple of the target after which no new iteration starts.
+    factor: f64,
+}
+
+impl Pace {
+    pub fn observe(&mut self, report: &Report) {
+        let Some(line) = report.lines.first() else { return };
+        self.stable = if self.best == Some(line.moves[0]) { self.stable + 1 } else { 0 };
+        self.best = Some(line.moves[0]);
+        let usual = self.usual.unwrap_or(line.value);
+        self.usual = Some((2 * usual + line.value) / 3);
+
+        let by_stability = (1.35 - 0.07 * f64::from(self.stable)).max(0.85);
+        let by_effort = 1.9 - 1.3 * report.effort;
+        let by_trend = (1.0 + f64::from(usual - line.value) / 250.0).clamp(0.85, 1.5);
+        // An iteration that starts runs on past the threshold, by about a third on average.
+        self.factor = 0.75 * by_stability * by_effort * by_trend;
+    }
+
+    pub fn has_had_enough(&self, thought: Duration, target: Duration) -> bool {
+        self.best.is_some() && thought >= target.mul_f64(self.factor)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn budget(time: i64, increment: u64, byoyomi: u64, ply: u32, options: &Options) -> Budget {
+        let clock = Clock { time_ms: [time, 1], increment_ms: [increment, 1], byoyomi_ms: byoyomi, moves_to_go: None };
+        let position = Position::from_board(*Position::startpos().board(), ply);
+        Budget::new(&Limits { clock: Some(clock), ..Limits::default() }, &position, options).unwrap()
+    }
+
+    fn most(time: i64, increment: u64, byoyomi: u64) -> u128 {
+        budget(time, increment, byoyomi, 1, &Options::default()).most.as_micros().div_ceil(1000)
+    }
+
+    #[test]
+    fn byoyomi_is_used_up_to_a_margin_that_grows_with_it() {
+        assert_eq!([most(0, 0, 100), most(0, 0, 1000), most(0, 0, 10_000)], [80, 890, 9500]);
+        let options = Options { network_delay2: 1120, ..Options::default() };
+        assert_eq!(budget(0, 0, 2000, 1, &options).most.as_millis(), 880);
+    }
+
+    #[test]
+    fn fischer_is_safe_on_every_host_and_still_thinks() {
+        // Shogidokoro with no main time, ShogiHome's negative first move, and shogitest's included increment.
+        for (time, loses_after) in [(0, 2000), (-1000, 1000), (2000, 2000), (2100, 2100)] {
+            assert!((loses_after / 2..loses_after).contains(&most(time, 2000, 0)), "{time}");
+        }
+        assert_eq!(most(-5000, 2000, 0), 0);
+    }
+
+    #[test]
+    fn sudden_death_lasts_a_long_game_and_is_mostly_used_in_a_usual_one() {
+        for total in [10_000, 1_500_000] {
+            let (mut typical, mut worst) = (total, total);
+            for ply in (1..320).step_by(2) {
+                let budget = |time| budget(time, 0, 0, ply, &Options::default());
+                worst -= budget(worst).most.as_millis() as i64 + 2;
+                typical -= budget(typical).target.unwrap().as_millis() as i64 + 2;
+                assert!(worst > 0, "{total} ran out at ply {ply}");
+                assert!(ply != 41 || typical > total / 2);
+                assert!(ply != 141 || typical < total / 3);
+            }
+        }
+    }
+
+    #[test]
+    fn rounding_uses_the_rest_of_the_second() {
+        let options = Options { round_up_to_full_second: true, network_delay: 120, ..Options::default() };
+        let budget = budget(600_000, 0, 0, 1, &options);
+        assert_eq!([100, 879, 900].map(|ms| budget.rounded(Duration::from_millis(ms)).as_millis()), [880, 880, 1880]);
+    }
+
+    #[test]
+    fn absurd_clocks_do_not_overflow() {
+        assert!(most(i64::MAX, u64::MAX, u64::MAX) > 0);
+        assert_eq!(most(i64::MIN, 0, 0), 0);
+    }
+}

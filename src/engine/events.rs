@@ -1,0 +1,76 @@
+//! What a search tells its caller.
+
+use std::time::Duration;
+
+use crate::types::{Move, Score};
+
+/// A message from a running search.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// Progress, no more often than the `PvInterval` option allows.
+    Progress(Progress),
+    /// The last event of every search.
+    Done(Conclusion),
+}
+
+/// The best lines so far, and what they cost.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// Best first.
+    pub variations: Vec<Variation>,
+    /// Moves made by all threads.
+    pub nodes: u64,
+    pub time: Duration,
+    /// The thousandths of the transposition table that this search has filled.
+    pub hash_full: u32,
+}
+
+impl Progress {
+    pub fn nodes_per_second(&self) -> u64 {
+        (self.nodes as f64 / self.time.as_secs_f64().max(1e-6)) as u64
+    }
+}
+
+/// A line of play and its score.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Variation {
+    pub depth: u32,
+    pub selective_depth: u32,
+    pub score: Score,
+    pub accuracy: Accuracy,
+    /// Legal, in order. Empty only where the game ends without a move.
+    pub moves: Vec<Move>,
+}
+
+/// How a score relates to what a finished search at that depth would give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Accuracy {
+    Exact,
+    AtLeast,
+    AtMost,
+}
+
+/// The end of a search.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Conclusion {
+    pub decision: Decision,
+    /// Its first variation starts with the move decided on.
+    pub progress: Progress,
+}
+
+/// What to do on this turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decision {
+    /// `ponder` is the expected reply.
+    Play {
+        mv: Move,
+        ponder: Option<Move>,
+    },
+    Resign,
+    /// Claim the win under the entering-king rule.
+    Declare,
+}

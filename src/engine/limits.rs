@@ -1,0 +1,56 @@
+//! What ends a search.
+
+use std::time::Duration;
+
+use crate::types::{Color, Move};
+
+/// The clocks, as a USI host reports them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Clock {
+    /// Main time left in milliseconds, for Black and White. Some hosts send a negative one on the first move.
+    pub time_ms: [i64; 2],
+    /// Fischer increment in milliseconds, for Black and White.
+    pub increment_ms: [u64; 2],
+    /// The allowance for each move once main time is gone, in milliseconds.
+    pub byoyomi_ms: u64,
+    /// Moves until the main time is renewed.
+    pub moves_to_go: Option<u32>,
+}
+
+impl Clock {
+    pub(super) fn is_zero_for(&self, color: Color) -> bool {
+        self.time_ms[color] == 0 && self.increment_ms[color] == 0 && self.byoyomi_ms == 0
+    }
+}
+
+/// The limits of a search, which ends at the first one that it reaches. With none, it takes one second.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    pub clock: Option<Clock>,
+    pub move_time: Option<Duration>,
+    pub depth: Option<u32>,
+    /// Counted over all threads. A search makes enough moves to finish depth 1 whatever the limit.
+    pub nodes: Option<u64>,
+    /// The moves to choose between, or empty for all. Illegal ones are left out.
+    pub moves: Vec<Move>,
+    /// Ignore time, and hold the decision until [`Search::stop`](super::Search::stop).
+    pub infinite: bool,
+    /// Hold the clock and the decision until [`Search::ponder_hit`](super::Search::ponder_hit) or a stop.
+    pub ponder: bool,
+}
+
+impl Limits {
+    pub fn depth(depth: u32) -> Self {
+        Self { depth: Some(depth), ..Self::default() }
+    }
+
+    pub fn nodes(nodes: u64) -> Self {
+        Self { nodes: Some(nodes), ..Self::default() }
+    }
+
+    pub fn move_time(time: Duration) -> Self {
+        Self { move_time: Some(time), ..Self::default() }
+    }
+}

@@ -1,0 +1,272 @@
+//! The one API that every front end calls.
+
+mod budget;
+mod events;
+mod limits;
+mod manager;
+mod network;
+mod option_file;
+mod options;
+mod pool;
+mod search;
+mod status;
+mod verdict;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use crossbeam::channel::{Sender, unbounded};
+pub use events::{Accuracy, Conclusion, Decision, Event, Progress, Variation};
+pub use limits::{Clock, Limits};
+use manager::{Manager, Message};
+use network::NetworkCache;
+pub use network::locate;
+pub use options::{OptionError, Options};
+use pool::{Job, Pool};
+pub use search::Search;
+pub use status::{EngineError, Status, Warning};
+
+use crate::board::{Position, Promotions, Rules};
+use crate::eval::Evaluation;
+use crate::search::{MAX_DEPTH, Report, Signals, Table, Task};
+use crate::simd::Tier;
+use crate::types::score::PAWN;
+use crate::types::{Move, Value};
+
+/// A shogi engine with its own threads, tables and options. Engines in one process share nothing.
+///
+/// ```
+/// use idaten::{Decision, Engine, Limits};
+///
+/// let mut engine = Engine::new();
+/// engine.set_option("USI_Hash", "16")?;
+/// let position = "4k4/9/4P4/9/9/9/9/9/4K4 b G 1".parse()?;
+/// let conclusion = engine.go(&position, Limits::depth(3), |_| {})?.wait();
+/// assert_eq!(conclusion.decision, Decision::Play { mv: "G*5b".parse()?, ponder: None });
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Default)]
+pub struct Engine {
+    /// As the caller set them.
+    requested: Options,
+    /// A file whose options override the caller's.
+    override_file: Option<PathBuf>,
+    networks: NetworkCache,
+    prepared: Option<Prepared>,
+    /// Whether `prepared` has taken in `requested`.
+    is_current: bool,
+    /// Reaches the last search's manager, which may be gone.
+    last_search: Option<Sender<Message>>,
+}
+
+/// What searching needs, and takes time to make.
+struct Prepared {
+    /// With the overrides from files.
+    options: Options,
+    evaluation: Evaluation,
+    pool: Pool,
+    table: Arc<Table>,
+    /// Whether a search has run since the tables were cleared.
+    is_used: bool,
+}
+
+impl Engine {
+    /// An engine with the default options. It loads and allocates nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets an option by its USI name, as `docs/usi.md` lists them. It takes effect with the next search.
+    pub fn set_option(&mut self, name: &str, value: &str) -> Result<(), OptionError> {
+        let before = self.requested.clone();
+        self.requested.set(name, value)?;
+        self.is_current &= self.requested == before;
+        Ok(())
+    }
+
+    /// Gets ready for a new game: stops any search, loads and allocates what the options ask for, and forgets earlier
+    /// searches. Calling it is optional, and keeps that work off the clock.
+    pub fn prepare(&mut self) -> Result<Status, EngineError> {
+        self.update(true)
+    }
+
+    /// Starts a search and returns at once, after stopping any earlier one. `on_event` is called on another thread.
+    pub fn go(
+        &mut self,
+        position: &Position,
+        limits: Limits,
+        on_event: impl FnMut(Event) + Send + 'static,
+    ) -> Result<Search, EngineError> {
+        self.go_since(Instant::now(), position, limits, on_event)
+    }
+
+    /// As [`go`](Self::go), with the clock running since `start`.
+    pub(crate) fn go_since(
+        &mut self,
+        start: Instant,
+        position: &Position,
+        mut limits: Limits,
+        on_event: impl FnMut(Event) + Send + 'static,
+    ) -> Result<Search, EngineError> {
+        self.stop();
+        self.catch_up()?;
+        let prepared = self.prepared.as_mut().expect("the engine has just caught up");
+        let options = prepared.options.clone();
+        limits.depth = least(limits.depth.map(u64::from), options.depth_limit).map(|depth| depth as u32);
+        limits.nodes = least(limits.nodes, options.nodes_limit);
+
+        prepared.is_used = true;
+        prepared.table.age();
+        let (task, signals) = (task(position, &limits, &options), Signals::new(prepared.pool.size()));
+        let job = Arc::new(Job { task, table: prepared.table.clone(), signals });
+        let (sender, inbox) = unbounded();
+        let search = Search::spawn(Manager::new(job.clone(), options, limits, start), sender.clone(), inbox, on_event)?;
+        if verdict::at_once(&job.task).is_some() {
+            drop(sender.send(Message::Finished { thread: 0, report: Report::default() }));
+        } else {
+            prepared.pool.start(job, sender.clone());
+        }
+        self.last_search = Some(sender);
+        Ok(search)
+    }
+
+    /// Takes in changed options without starting a new game. Returns the status if there were any.
+    pub(crate) fn catch_up(&mut self) -> Result<Option<Status>, EngineError> {
+        if self.is_current { Ok(None) } else { self.update(false).map(Some) }
+    }
+
+    /// The evaluation's own value of a position. It does not disturb a search.
+    pub(crate) fn evaluate(&mut self, position: &Position) -> Result<Value, EngineError> {
+        let evaluation = self.networks.evaluation(&self.with_overrides(&mut Vec::new()))?;
+        Ok(evaluation.value(tier()?, position.board()))
+    }
+
+    /// The options in force, which include those from files once the engine is prepared.
+    pub(crate) fn options(&self) -> &Options {
+        self.prepared.as_ref().filter(|_| self.is_current).map_or(&self.requested, |prepared| &prepared.options)
+    }
+
+    pub(crate) fn set_override_file(&mut self, path: PathBuf) {
+        (self.override_file, self.is_current) = (Some(path), false);
+    }
+
+    fn stop(&mut self) {
+        if let Some(manager) = self.last_search.take() {
+            drop(manager.send(Message::Stop));
+        }
+    }
+
+    fn with_overrides(&self, warnings: &mut Vec<Warning>) -> Options {
+        let mut options = self.requested.clone();
+        let override_all = |options: &mut Options, warnings: &mut Vec<Warning>| {
+            self.override_file.iter().for_each(|path| option_file::apply(path, options, warnings));
+        };
+        override_all(&mut options, warnings);
+        if let Some(folder) = network::folder(&options) {
+            option_file::apply(&folder.join("eval_options.txt"), &mut options, warnings);
+            // The engine's file can choose the folder, and still has the last word.
+            override_all(&mut options, &mut Vec::new());
+        }
+        options
+    }
+
+    fn update(&mut self, is_new_game: bool) -> Result<Status, EngineError> {
+        self.stop();
+        self.is_current = false;
+        let mut warnings = Vec::new();
+        let (tier, options) = (tier()?, self.with_overrides(&mut warnings));
+        let evaluation = self.networks.evaluation(&options)?;
+
+        let (mut pool, mut table, mut is_used, mut is_stale) = (None, None, false, false);
+        if let Some(old) = self.prepared.take() {
+            // This waits for the threads, so what is not kept is freed before its successor is made.
+            old.pool.each(|_, searcher| searcher.set_evaluation(&evaluation));
+            pool = (old.options.threads == options.threads).then_some(old.pool);
+            table = (old.options.hash == options.hash).then_some(old.table);
+            is_stale = old.is_used && (is_new_game || old.evaluation != evaluation);
+            is_used = old.is_used && !is_stale;
+        }
+        let pool = pool.map_or_else(|| start_pool(options.threads as usize, tier, &evaluation, &mut warnings), Ok)?;
+        // A new table is empty already, but clearing it maps its pages, off the clock and on all threads.
+        let clears_table = is_stale || table.is_none();
+        let table = table.map_or_else(|| allocate_table(options.hash as usize, &mut warnings), Ok)?;
+        pool.each(|thread, searcher| {
+            if is_stale {
+                searcher.clear();
+            }
+            if clears_table {
+                table.clear_part(thread, pool.size());
+            }
+        });
+
+        let status = Status {
+            threads: pool.size(),
+            hash_mib: table.mebibytes(),
+            vector_tier: tier.to_string(),
+            evaluation: match network::path(&options) {
+                Some(path) => format!("{evaluation} from {}", path.display()),
+                None => evaluation.to_string(),
+            },
+            warnings,
+        };
+        (self.prepared, self.is_current) = (Some(Prepared { options, evaluation, pool, table, is_used }), true);
+        Ok(status)
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+pub(crate) fn tier() -> Result<Tier, EngineError> {
+    Tier::chosen().map_err(|error| EngineError::VectorTier(error.to_string()))
+}
+
+/// Playing on with less is better than forfeiting the game, so this and [`allocate_table`] warn and fall back.
+fn start_pool(
+    size: usize,
+    tier: Tier,
+    evaluation: &Evaluation,
+    warnings: &mut Vec<Warning>,
+) -> Result<Pool, EngineError> {
+    Pool::new(size, tier, evaluation).or_else(|cause| {
+        warnings.push(Warning::Threads { requested: size, cause });
+        let fewer = |size| Pool::new(size, tier, evaluation);
+        fewer(size.min(crate::sys::cpu::cores())).or_else(|_| fewer(1)).map_err(EngineError::Resources)
+    })
+}
+
+fn allocate_table(mebibytes: usize, warnings: &mut Vec<Warning>) -> Result<Arc<Table>, EngineError> {
+    let table = Table::new(mebibytes).or_else(|_| {
+        warnings.push(Warning::Hash { requested_mib: mebibytes });
+        Table::new(mebibytes.min(options::DEFAULT_HASH as usize)).or_else(|_| Table::new(1))
+    });
+    table.map(Arc::new).map_err(|error| EngineError::Resources(error.to_string()))
+}
+
+/// The tighter of a search's limit and an option's, where zero is none.
+fn least(limit: Option<u64>, option: i64) -> Option<u64> {
+    limit.into_iter().chain((option > 0).then_some(option as u64)).min()
+}
+
+fn task(position: &Position, limits: &Limits, options: &Options) -> Task {
+    const LARGEST_DRAW_VALUE: i64 = 20_000;
+    let mut moves: Vec<Move> = position.legal_moves();
+    moves.retain(|mv| limits.moves.contains(mv));
+    let draw_value = options.draw_value[position.side_to_move()] * i64::from(PAWN) / 100;
+    let max_plies = (options.max_moves_to_draw > 0).then_some(options.max_moves_to_draw as u32);
+    Task {
+        position: position.clone(),
+        rules: Rules { entering_king: options.entering_king, max_plies },
+        draw_value: draw_value.clamp(-LARGEST_DRAW_VALUE, LARGEST_DRAW_VALUE) as Value,
+        promotions: if options.all_legal_moves { Promotions::Optional } else { Promotions::Preferred },
+        moves,
+        lines: options.multi_pv as usize,
+        depth: limits.depth.unwrap_or(MAX_DEPTH),
+        nodes: limits.nodes.unwrap_or(u64::MAX),
+        params: options.params,
+    }
+}

@@ -1,0 +1,192 @@
+//! The engine's options, under their USI names.
+
+use std::fmt;
+
+use crate::board::EnteringKingRule;
+use crate::search::Params;
+use crate::types::text::quote;
+
+pub(super) const DEFAULT_HASH: i64 = 256;
+const MAX_HASH: i64 = 1 << 25;
+const MAX_THREADS: i64 = 1024;
+const HOUR: i64 = 3_600_000;
+
+/// An option that does not exist, or a value that it does not take.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum OptionError {
+    #[error("unknown option {}", quote(.0))]
+    Unknown(String),
+    #[error("option {name} takes {expected}, not {}", quote(.value))]
+    BadValue { name: &'static str, value: String, expected: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Options {
+    pub threads: i64,
+    /// In MiB: whichever of `hash_by_name` last changed.
+    pub hash: i64,
+    /// What `USI_Hash` and `Hash` were last set to.
+    pub(super) hash_by_name: [i64; 2],
+    pub ponder: bool,
+    pub stochastic_ponder: bool,
+    pub multi_pv: i64,
+    pub pv_interval: i64,
+    pub consideration_mode: bool,
+    pub eval_dir: String,
+    pub eval_file: String,
+    pub fv_scale: i64,
+    pub network_delay: i64,
+    pub network_delay2: i64,
+    pub auto_margin: bool,
+    pub minimum_thinking_time: i64,
+    pub slow_mover: i64,
+    pub round_up_to_full_second: bool,
+    pub max_moves_to_draw: i64,
+    pub entering_king: EnteringKingRule,
+    pub resign_value: i64,
+    pub draw_value: [i64; 2],
+    pub depth_limit: i64,
+    pub nodes_limit: i64,
+    pub all_legal_moves: bool,
+    pub log_file: String,
+    pub params: Params,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            threads: (crate::sys::cpu::cores() as i64).min(MAX_THREADS),
+            hash: DEFAULT_HASH,
+            hash_by_name: [DEFAULT_HASH; 2],
+            ponder: false,
+            stochastic_ponder: false,
+            multi_pv: 1,
+            pv_interval: 100,
+            consideration_mode: false,
+            eval_dir: String::new(),
+            eval_file: String::new(),
+            fv_scale: 16,
+            network_delay: 10,
+            network_delay2: 0,
+            auto_margin: true,
+            minimum_thinking_time: 0,
+            slow_mover: 100,
+            round_up_to_full_second: false,
+            max_moves_to_draw: 0,
+            entering_king: EnteringKingRule::default(),
+            resign_value: Self::NEVER_RESIGN,
+            draw_value: [-2; 2],
+            depth_limit: 0,
+            nodes_limit: 0,
+            all_legal_moves: false,
+            log_file: String::new(),
+            params: Params::default(),
+        }
+    }
+}
+
+/// An option's type, and where its value is kept.
+enum Field<'a> {
+    Spin(&'a mut i64, i64, i64),
+    Check(&'a mut bool),
+    Text(&'a mut String),
+    Rule(&'a mut EnteringKingRule),
+}
+
+impl Options {
+    pub(super) const NEVER_RESIGN: i64 = 99_999;
+
+    fn fields(&mut self) -> Vec<(&'static str, Field<'_>)> {
+        use Field::*;
+        let ([usi_hash, hash], [black_draw, white_draw]) = (&mut self.hash_by_name, &mut self.draw_value);
+        #[allow(unused_mut)]
+        let mut fields = vec![
+            ("Threads", Spin(&mut self.threads, 1, MAX_THREADS)),
+            ("USI_Hash", Spin(usi_hash, 1, MAX_HASH)),
+            ("Hash", Spin(hash, 1, MAX_HASH)),
+            ("USI_Ponder", Check(&mut self.ponder)),
+            ("Stochastic_Ponder", Check(&mut self.stochastic_ponder)),
+            ("MultiPV", Spin(&mut self.multi_pv, 1, 800)),
+            ("PvInterval", Spin(&mut self.pv_interval, 0, HOUR)),
+            ("ConsiderationMode", Check(&mut self.consideration_mode)),
+            ("EvalDir", Text(&mut self.eval_dir)),
+            ("EvalFile", Text(&mut self.eval_file)),
+            ("FV_SCALE", Spin(&mut self.fv_scale, 1, 128)),
+            ("NetworkDelay", Spin(&mut self.network_delay, 0, 10_000)),
+            ("NetworkDelay2", Spin(&mut self.network_delay2, 0, 10_000)),
+            ("AutoMargin", Check(&mut self.auto_margin)),
+            ("MinimumThinkingTime", Spin(&mut self.minimum_thinking_time, 0, HOUR)),
+            ("SlowMover", Spin(&mut self.slow_mover, 1, 1000)),
+            ("RoundUpToFullSecond", Check(&mut self.round_up_to_full_second)),
+            ("MaxMovesToDraw", Spin(&mut self.max_moves_to_draw, 0, 100_000)),
+            ("EnteringKingRule", Rule(&mut self.entering_king)),
+            ("ResignValue", Spin(&mut self.resign_value, 0, Self::NEVER_RESIGN)),
+            ("DrawValueBlack", Spin(black_draw, -30_000, 30_000)),
+            ("DrawValueWhite", Spin(white_draw, -30_000, 30_000)),
+            ("DepthLimit", Spin(&mut self.depth_limit, 0, i32::MAX.into())),
+            ("NodesLimit", Spin(&mut self.nodes_limit, 0, i64::MAX)),
+            ("GenerateAllLegalMoves", Check(&mut self.all_legal_moves)),
+            ("DebugLogFile", Text(&mut self.log_file)),
+        ];
+        #[cfg(feature = "tune")]
+        fields.extend(self.params.fields().into_iter().map(|(name, value, min, max)| (name, Spin(value, min, max))));
+        fields
+    }
+
+    /// Names are matched in any case. A refused value leaves the option as it was.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<(), OptionError> {
+        let wanted = if name.eq_ignore_ascii_case("USI_MultiPV") { "MultiPV" } else { name };
+        let hash_before = self.hash_by_name;
+        let found = self.fields().into_iter().find(|(known, _)| known.eq_ignore_ascii_case(wanted));
+        let (name, field) = found.ok_or_else(|| OptionError::Unknown(name.to_owned()))?;
+        field.set(value.trim()).map_err(|expected| OptionError::BadValue {
+            name,
+            value: value.to_owned(),
+            expected,
+        })?;
+        // GUIs resend every option, so an unchanged value must not undo the other name's.
+        if let Some((now, _)) = self.hash_by_name.into_iter().zip(hash_before).find(|(now, before)| now != before) {
+            self.hash = now;
+        }
+        Ok(())
+    }
+
+    /// The `option` lines of the reply to `usi`.
+    pub fn declarations() -> Vec<String> {
+        Self::default().fields().iter().map(|(name, field)| format!("option name {name} type {field}")).collect()
+    }
+}
+
+impl Field<'_> {
+    /// The error says what it takes.
+    fn set(self, text: &str) -> Result<(), String> {
+        match self {
+            Self::Spin(value, min, max) => {
+                let number = text.parse().ok().filter(|number| (min..=max).contains(number));
+                *value = number.ok_or_else(|| format!("a whole number from {min} to {max}"))?;
+            }
+            Self::Check(value) => *value = text.to_ascii_lowercase().parse().map_err(|_| "true or false")?,
+            Self::Text(value) => {
+                // Windows puts quotes round a copied path.
+                let bare = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(text);
+                *value = if bare == "<empty>" { String::new() } else { bare.to_owned() };
+            }
+            Self::Rule(value) => {
+                *value = text.parse().map_err(|_| format!("one of {}", EnteringKingRule::NAMES.join(", ")))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Field<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Spin(value, min, max) => write!(f, "spin default {value} min {min} max {max}"),
+            Self::Check(value) => write!(f, "check default {value}"),
+            Self::Text(value) => write!(f, "string default {}", if value.is_empty() { "<empty>" } else { value }),
+            Self::Rule(value) => write!(f, "combo default {value} var {}", EnteringKingRule::NAMES.join(" var ")),
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! The worker threads, each with its own searcher.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use crossbeam::channel::Sender;
+use crossbeam::utils::CachePadded;
+use parking_lot::Mutex;
+
+use super::manager::Message;
+use crate::eval::Evaluation;
+use crate::search::{STACK_SIZE, Searcher, Signals, Table, Task};
+use crate::simd::Tier;
+
+/// One search, as its workers and its time manager share it.
+pub(super) struct Job {
+    pub task: Task,
+    pub table: Arc<Table>,
+    pub signals: Signals,
+}
+
+pub(super) struct Pool {
+    threads: rayon::ThreadPool,
+    /// Only its own thread locks each.
+    searchers: Arc<[CachePadded<Mutex<Searcher>>]>,
+}
+
+impl Pool {
+    /// The error is the cause.
+    pub fn new(size: usize, tier: Tier, evaluation: &Evaluation) -> Result<Self, String> {
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(size).stack_size(STACK_SIZE);
+        let threads =
+            builder.thread_name(|index| format!("search {index}")).build().map_err(|error| error.to_string())?;
+        // Each thread makes its own searcher, which puts the memory near it.
+        let searchers = threads.broadcast(|_| Searcher::new(tier, evaluation).map(Mutex::new).map(CachePadded::new));
+        Ok(Self {
+            threads,
+            searchers: searchers.into_iter().collect::<Result<_, _>>().map_err(|error| error.to_string())?,
+        })
+    }
+
+    pub fn size(&self) -> usize {
+        self.searchers.len()
+    }
+
+    /// Waits for earlier jobs, then runs `work` on every thread.
+    pub fn each(&self, work: impl Fn(usize, &mut Searcher) + Sync) {
+        self.threads.broadcast(|context| work(context.index(), &mut self.searchers[context.index()].lock()));
+    }
+
+    /// Returns at once. A thread that is still leaving the last job starts this one when it has.
+    pub fn start(&self, job: Arc<Job>, manager: Sender<Message>) {
+        let searchers = self.searchers.clone();
+        self.threads.spawn_broadcast(move |context| {
+            let thread = context.index();
+            if thread > 0 && job.signals.is_stopped() {
+                return;
+            }
+            // The manager may have concluded and gone, so a failed send is no error.
+            let mut on_report = |report| drop(manager.send(Message::Report { thread, report }));
+            let search =
+                || searchers[thread].lock().search(&job.task, &job.table, &job.signals, thread, &mut on_report);
+            // Even a bug must not cost the game: the manager then plays from the reports that it has.
+            let report = catch_unwind(AssertUnwindSafe(search)).unwrap_or_default();
+            drop(manager.send(Message::Finished { thread, report }));
+        });
+    }
+}

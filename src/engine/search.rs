@@ -1,0 +1,59 @@
+//! The caller's handle on a running search.
+
+use std::thread::JoinHandle;
+use std::time::Instant;
+
+use crossbeam::channel::{Receiver, Sender};
+
+use super::manager::{Manager, Message};
+use super::{Clock, Conclusion, EngineError, Event};
+
+/// A search that has been started. Dropping it stops the search.
+#[must_use = "dropping a search stops it"]
+pub struct Search {
+    manager: Remote,
+    thread: JoinHandle<Conclusion>,
+}
+
+struct Remote(Sender<Message>);
+
+impl Remote {
+    /// A search that is over has no use for the message.
+    fn send(&self, message: Message) {
+        drop(self.0.send(message));
+    }
+}
+
+impl Drop for Remote {
+    fn drop(&mut self) {
+        self.send(Message::Stop);
+    }
+}
+
+impl Search {
+    pub(super) fn spawn(
+        manager: Manager,
+        sender: Sender<Message>,
+        inbox: Receiver<Message>,
+        mut on_event: impl FnMut(Event) + Send + 'static,
+    ) -> Result<Self, EngineError> {
+        let thread =
+            std::thread::Builder::new().name("time manager".into()).spawn(move || manager.run(&inbox, &mut on_event));
+        Ok(Self { manager: Remote(sender), thread: thread.map_err(|error| EngineError::Resources(error.to_string()))? })
+    }
+
+    /// Ends the search as soon as it has a move.
+    pub fn stop(&self) {
+        self.manager.send(Message::Stop);
+    }
+
+    /// Turns pondering into a search on our clock, which starts now. A `clock` replaces the one that it began with.
+    pub fn ponder_hit(&self, clock: Option<Clock>) {
+        self.manager.send(Message::PonderHit { clock, at: Instant::now() });
+    }
+
+    /// Waits for the end. An infinite or pondering search must be released first.
+    pub fn wait(self) -> Conclusion {
+        self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+}

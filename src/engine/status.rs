@@ -1,0 +1,49 @@
+//! How getting ready went.
+
+use std::{fmt, path::PathBuf};
+
+/// What an engine will play with. It prints as one line, without the warnings.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Status {
+    pub threads: usize,
+    pub hash_mib: usize,
+    /// For people to read.
+    pub vector_tier: String,
+    /// For people to read.
+    pub evaluation: String,
+    pub warnings: Vec<Warning>,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { threads, hash_mib, vector_tier, evaluation, .. } = self;
+        write!(f, "threads {threads}, hash {hash_mib} MiB, vector tier {vector_tier}, evaluation {evaluation}")
+    }
+}
+
+/// Something that was asked for and not done. The engine can still play.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Warning {
+    #[error("cannot allocate a hash of {requested_mib} MiB: there is not enough free memory")]
+    Hash { requested_mib: usize },
+    #[error("cannot start {requested} threads: {cause}")]
+    Threads { requested: usize, cause: String },
+    #[error("{}: {cause}", .path.display())]
+    OptionFile { path: PathBuf, cause: String },
+}
+
+/// Why an engine cannot play.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum EngineError {
+    #[error("cannot load the network {}: {cause}", .path.display())]
+    Network { path: PathBuf, cause: String },
+    /// `IDATEN_SIMD` names a tier that is unknown, or that the CPU lacks.
+    #[error("{0}")]
+    VectorTier(String),
+    /// The system refused even the least memory or threads.
+    #[error("{0}")]
+    Resources(String),
+}

@@ -1,0 +1,172 @@
+//! The sums of the active rows, for each ply and each side's view.
+//!
+//! Making a move only notes what changed. The sums are brought up to date when a value is wanted, from the nearest
+//! ply that has them. After a king has changed bucket, they come from the last board seen in that bucket.
+
+use arrayvec::ArrayVec;
+
+use super::features::{View, absent_pieces};
+use super::transformer::{Block, Transformer};
+use crate::board::{Board, Change, Group};
+use crate::simd::{Line, Simd};
+use crate::types::{Bitboard, Color, Origin, Piece, PieceKind, score::MAX_PLY};
+
+#[derive(Clone, Copy)]
+struct Ply {
+    /// `None` at the root.
+    change: Option<Change>,
+    /// By viewer.
+    is_summed: [bool; 2],
+}
+
+const ROOT: Ply = Ply { change: None, is_summed: [false; 2] };
+
+pub(super) struct Accumulators {
+    plies: [Ply; MAX_PLY + 1],
+    top: usize,
+    /// A row for each ply and viewer.
+    sums: Vec<Block>,
+    cache: BucketCache,
+}
+
+impl Accumulators {
+    pub fn new(transformer: &Transformer) -> Self {
+        let sums = vec![[Line::ZERO; 2]; 2 * (MAX_PLY + 1) * transformer.blocks];
+        Self { plies: [ROOT; MAX_PLY + 1], top: 0, sums, cache: BucketCache::new(transformer) }
+    }
+
+    pub fn reset(&mut self, root: &Board) {
+        (self.top, self.plies[0]) = (0, ROOT);
+        self.cache.absent = absent_pieces(root);
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, change: Change) {
+        self.top += 1;
+        self.plies[self.top] = Ply { change: Some(change), is_summed: [false; 2] };
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self) {
+        self.top -= 1;
+    }
+
+    /// The sums for `board`, where the pushed moves lead, by viewer.
+    #[inline(always)]
+    pub fn update<S: Simd>(&mut self, simd: S, transformer: &Transformer, board: &Board) -> [&[Block]; 2] {
+        self.update_view(simd, transformer, board, Color::Black);
+        self.update_view(simd, transformer, board, Color::White);
+        let blocks = transformer.blocks;
+        let (black, white) = self.sums[2 * self.top * blocks..][..2 * blocks].split_at(blocks);
+        [black, white]
+    }
+
+    #[inline(always)]
+    fn update_view<S: Simd>(&mut self, simd: S, transformer: &Transformer, board: &Board, viewer: Color) {
+        let view = transformer.features.view(board, viewer);
+        let start_of = |ply: usize| (2 * ply + viewer.index()) * transformer.blocks;
+        let rebuckets = (transformer.features.buckets() > 1).then_some(Piece::new(viewer, PieceKind::King));
+
+        let mut known = self.top;
+        while !self.plies[known].is_summed[viewer] {
+            if self.plies[known].change.is_none_or(|change| Some(change.moved) == rebuckets) {
+                self.plies[self.top].is_summed[viewer] = true;
+                return self.cache.refresh(simd, transformer, view, board, &mut self.sums[start_of(self.top)..]);
+            }
+            known -= 1;
+        }
+        for ply in known + 1..self.top + 1 {
+            let (earlier, to) = self.sums.split_at_mut(start_of(ply));
+            if let Some(change) = self.plies[ply].change {
+                apply(simd, transformer, view, change, &earlier[start_of(ply - 1)..], to);
+            }
+            self.plies[ply].is_summed[viewer] = true;
+        }
+    }
+}
+
+#[inline(always)]
+fn apply<S: Simd>(simd: S, transformer: &Transformer, view: View, change: Change, from: &[Block], to: &mut [Block]) {
+    let Change { mv, moved, captured, others_in_hand } = change;
+    let landed = view.on_board(moved.promoted_if(mv.is_promotion()), mv.to());
+    let left = match mv.origin() {
+        Origin::Board(square) => view.on_board(moved, square),
+        Origin::Hand(kind) => view.in_hand(moved.color(), kind, others_in_hand),
+    };
+    match captured {
+        None => transformer.step(simd, from, to, [landed], [left]),
+        Some(victim) => {
+            let held = view.in_hand(moved.color(), victim.kind(), others_in_hand);
+            transformer.step(simd, from, to, [landed, held], [left, view.on_board(victim, mv.to())]);
+        }
+    }
+}
+
+/// For each viewer and bucket, the last board that was summed there and its sums.
+struct BucketCache {
+    /// With the count of absent pieces in the sums.
+    boards: Vec<(Board, usize)>,
+    sums: Vec<Block>,
+    /// The count of absent pieces in the current game.
+    absent: usize,
+}
+
+/// `Setup` allows 44 pieces with the kings, and a refresh changes the absent row at most 38 times.
+type Rows = ArrayVec<usize, 96>;
+
+impl BucketCache {
+    fn new(transformer: &Transformer) -> Self {
+        let entries = 2 * transformer.features.buckets();
+        let sums = transformer.row(transformer.bias_row()).repeat(entries);
+        Self { boards: vec![(Board::EMPTY, 0); entries], sums, absent: 0 }
+    }
+
+    #[inline(always)]
+    fn refresh<S: Simd>(&mut self, simd: S, transformer: &Transformer, view: View, board: &Board, to: &mut [Block]) {
+        simd.run(
+            #[inline(always)]
+            move || {
+                let entry = 2 * view.bucket + view.viewer.index();
+                let (cached, cached_absent) = &mut self.boards[entry];
+                let (mut added, mut removed) = (Rows::new(), Rows::new());
+                let changed = changed_squares(cached, board);
+                list_extra(view, board, cached, changed, &mut added);
+                list_extra(view, cached, board, changed, &mut removed);
+                (*cached_absent..self.absent).for_each(|_| added.push(view.absent()));
+                (self.absent..*cached_absent).for_each(|_| removed.push(view.absent()));
+                (*cached, *cached_absent) = (*board, self.absent);
+
+                let sums = &mut self.sums[entry * transformer.blocks..][..transformer.blocks];
+                transformer.adjust(simd, sums, &added, &removed);
+                to[..sums.len()].copy_from_slice(sums);
+            },
+        );
+    }
+}
+
+/// The pieces of one group and colour share their features, so the groups tell every change that matters.
+#[inline(always)]
+fn changed_squares(a: &Board, b: &Board) -> Bitboard {
+    let mut changed = a.pieces(Color::Black) ^ b.pieces(Color::Black);
+    for group in Group::ALL {
+        changed |= a.group(group) ^ b.group(group);
+    }
+    changed
+}
+
+/// Lists the rows that `board` has and `other` lacks.
+#[inline(always)]
+fn list_extra(view: View, board: &Board, other: &Board, changed: Bitboard, rows: &mut Rows) {
+    for square in changed & board.occupied() {
+        rows.push(view.on_board(board.occupant(square), square));
+    }
+    for owner in Color::ALL {
+        if !other.hand(owner).covers(board.hand(owner)) {
+            for kind in PieceKind::IN_HAND {
+                for others in other.hand(owner).count(kind)..board.hand(owner).count(kind) {
+                    rows.push(view.in_hand(owner, kind, others));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    idaten::unstable::run_cli()
+}

@@ -1,0 +1,5 @@
+//! Finding mates.
+
+mod in_one;
+
+pub use in_one::mate_in_one;

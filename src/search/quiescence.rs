@@ -1,0 +1,148 @@
+//! The search of captures and evasions at the end of each line.
+
+use super::picker::Picker;
+use super::pvs::Node;
+use super::table::{Bound, Entry, QUIESCENT, UNKNOWN};
+use super::worker::{Worker, see};
+use crate::board::Board;
+use crate::eval::material_gain;
+use crate::simd::Simd;
+use crate::types::Value;
+use crate::types::score::{INFINITE, is_decisive, is_loss, mate_in, mated_in};
+
+impl<S: Simd> Worker<'_, S> {
+    #[inline(always)]
+    pub fn quiesce<N: Node>(&mut self, board: &Board, alpha: Value, beta: Value, ply: usize) -> Value {
+        self.simd.run(
+            #[inline(always)]
+            move || self.quiesce_node::<N>(board, alpha, beta, ply),
+        )
+    }
+
+    #[inline(always)]
+    fn quiesce_node<N: Node>(&mut self, board: &Board, mut alpha: Value, beta: Value, ply: usize) -> Value {
+        let (simd, params, key, in_check) = (self.simd, self.params, board.key(), board.in_check());
+        if N::PV {
+            self.variations[ply].clear();
+            self.selective_depth = self.selective_depth.max(ply);
+        }
+        if let Some(value) = self.verdict(board, ply) {
+            return value;
+        }
+
+        let entry = self.table.probe(key, ply);
+        if !N::PV && entry.depth >= QUIESCENT && entry.bound.settles(entry.value, beta) {
+            return entry.value;
+        }
+        let was_pv = entry.was_pv;
+
+        let (mut eval, mut best) = (UNKNOWN, -INFINITE);
+        if !in_check {
+            if let Some(value) = self.immediate_win::<N>(board, &entry, ply) {
+                return value;
+            }
+
+            // Standing pat: a side that is not in check need not capture.
+            eval = if entry.eval == UNKNOWN { self.evaluate(board) } else { entry.eval };
+            best = if entry.bound.settles(entry.value, eval) && !is_decisive(entry.value) { entry.value } else { eval };
+            if best >= beta {
+                if !entry.is_hit() {
+                    self.table.store(key, ply, Entry::new(None, best, eval, QUIESCENT, Bound::Lower, was_pv));
+                }
+                return if is_decisive(beta) { best } else { (best + beta) / 2 };
+            }
+            alpha = alpha.max(best);
+        }
+        self.frame(ply).eval = eval;
+
+        let table_move = board.legal_move_from_bits(entry.move_bits).filter(|&mv| in_check || board.is_capture(mv));
+        let recapture = self.back(ply, 1).played.map(|(mv, _)| mv.to());
+        let contexts = self.contexts(ply, 0);
+        let mut picker = Picker::captures(table_move);
+        let (mut best_move, mut move_count) = (None, 0);
+
+        while let Some(mv) = picker.next(simd, board, self.guide(&contexts)) {
+            move_count += 1;
+            if !is_loss(best) {
+                // Once one evasion escapes mate, the quiet ones rarely do better. They come last.
+                if !board.is_capture(mv) {
+                    if Some(mv) == table_move {
+                        continue;
+                    }
+                    break;
+                }
+                if !in_check && Some(mv.to()) != recapture && !board.gives_check(mv) {
+                    // Late captures, which take the smallest pieces, seldom matter.
+                    if move_count > 2 {
+                        continue;
+                    }
+                    // Futility: even this gain and a margin would not reach alpha.
+                    let hope = eval + params.quiescence_futility();
+                    let ceiling = hope + material_gain(board.moved_piece(mv), mv, board.piece_at(mv.to()));
+                    if ceiling <= alpha {
+                        best = best.max(ceiling);
+                        continue;
+                    }
+                    if !see(simd, board, mv, (alpha - hope).max(-params.quiescence_see())) {
+                        best = best.max(hope.min(alpha));
+                        continue;
+                    }
+                } else if !see(simd, board, mv, -params.quiescence_see()) {
+                    continue;
+                }
+            }
+
+            self.table.prefetch(board.key_after(mv));
+            let mut next = *board;
+            self.make(&mut next, mv, ply);
+            let value = -self.quiesce::<N>(&next, -beta, -alpha, ply + 1);
+            self.unmake();
+            if self.stopped {
+                return 0;
+            }
+
+            best = best.max(value);
+            if value > alpha {
+                best_move = Some(mv);
+                if N::PV {
+                    self.extend_variation(ply, mv);
+                }
+                if value >= beta {
+                    break;
+                }
+                alpha = value;
+            }
+        }
+
+        if best == -INFINITE {
+            return mated_in(ply);
+        }
+        if best > beta && !is_decisive(best) && !is_decisive(beta) {
+            best = (best + beta) / 2;
+        }
+        let bound = if best >= beta { Bound::Lower } else { Bound::Upper };
+        self.table.store(key, ply, Entry::new(best_move, best, eval, QUIESCENT, bound, was_pv));
+        best
+    }
+
+    /// A declaration or a mate in one, for a side that is not in check.
+    #[inline(always)]
+    pub fn immediate_win<N: Node>(&mut self, board: &Board, entry: &Entry, ply: usize) -> Option<Value> {
+        /// Deep enough that no search looks at the position again, and shallow enough to be replaced in time.
+        const PROVEN_DEPTH: i32 = 24;
+        if self.wins_by_entering(board) {
+            return Some(mate_in(ply + 1));
+        }
+        // A position with an evaluation in the table has been probed already.
+        if entry.eval != UNKNOWN {
+            return None;
+        }
+        let mv = self.mate_in_one(board)?;
+        if N::PV {
+            self.variations[ply].push(mv);
+        }
+        let proof = Entry::new(Some(mv), mate_in(ply + 1), UNKNOWN, PROVEN_DEPTH, Bound::Exact, entry.was_pv);
+        self.table.store(board.key(), ply, proof);
+        Some(proof.value)
+    }
+}

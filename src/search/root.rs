@@ -1,0 +1,129 @@
+//! Iterative deepening, aspiration windows and MultiPV.
+
+use std::cmp::Reverse;
+
+use super::pvs::Root;
+use super::worker::{EVAL_LIMIT, Worker};
+use super::{Bound, Line, MAX_DEPTH, Report};
+use crate::simd::Simd;
+use crate::types::score::{INFINITE, PAWN, is_decisive};
+use crate::types::{Move, Value};
+
+pub(super) struct RootMove {
+    pub mv: Move,
+    /// For sorting: its value in the current window, or `-INFINITE` if it was no better than an earlier move.
+    rank: Value,
+    /// The last thing learned about it.
+    line: Option<Line>,
+    nodes: u64,
+}
+
+impl RootMove {
+    pub fn new(mv: Move) -> Self {
+        Self { mv, rank: -INFINITE, line: None, nodes: 0 }
+    }
+}
+
+impl<S: Simd> Worker<'_, S> {
+    pub fn deepen(&mut self, on_report: &mut dyn FnMut(Report)) -> Report {
+        if self.root_moves.is_empty() {
+            return Report::default();
+        }
+        // If the search is stopped before it has a result, the move of an earlier search is better than any other.
+        let remembered = self.table.probe(self.task.position.board().key(), 0).move_bits;
+        self.root_moves.sort_by_key(|root| root.mv.bits() != remembered);
+
+        let lines = self.task.lines.clamp(1, self.root_moves.len());
+        for depth in 1..=self.task.depth.clamp(1, MAX_DEPTH) {
+            self.root_depth = depth as i32;
+            for line in 0..lines {
+                self.line = line;
+                self.aspire(on_report);
+                if self.stopped {
+                    return self.report(false);
+                }
+                self.root_moves[..=line].sort_by_key(|root| Reverse(root.rank));
+            }
+            on_report(self.report(true));
+        }
+        self.report(true)
+    }
+
+    /// Finds the current line, in a narrow window round its last value that widens on each failure.
+    fn aspire(&mut self, on_report: &mut dyn FnMut(Report)) {
+        let board = self.task.position.board();
+        let expected = self.root_moves[self.line].line.as_ref().map_or(0, |line| line.value);
+        // Threads that differ a little repeat less of each other's work.
+        let mut margin = self.params.aspiration_window() + expected.abs() / 16 + (self.thread % 8) as Value;
+        let (mut alpha, mut beta) = (-INFINITE, INFINITE);
+        if self.root_depth >= 4 && expected.abs() < EVAL_LIMIT {
+            (alpha, beta) = (expected - margin, expected + margin);
+        }
+        let mut fail_highs = 0;
+        self.selective_depth = 0;
+        loop {
+            self.poll();
+            if self.stopped {
+                return;
+            }
+            self.root_moves[self.line..].iter_mut().for_each(|root| root.rank = -INFINITE);
+            // A move that keeps failing high is the one to play, whatever its exact value.
+            let depth = (self.root_depth - fail_highs.min(3)).max(1);
+            let value = self.search::<Root>(board, alpha, beta, depth, 0, false);
+            // The sort is stable, so moves without a value keep their order.
+            self.root_moves[self.line..].sort_by_key(|root| Reverse(root.rank));
+            if self.stopped || (alpha < value && value < beta) {
+                return;
+            }
+            on_report(self.report(false));
+            if value <= alpha {
+                (alpha, beta, fail_highs) = ((value - margin).max(-INFINITE), (alpha + beta) / 2, 0);
+            } else {
+                (beta, fail_highs) = ((value + margin).min(INFINITE), fail_highs + 1);
+            }
+            margin += margin / 2;
+        }
+    }
+
+    /// Notes the result of the `number`th move that the root has searched in this window.
+    pub fn record_root_move(&mut self, number: i32, value: Value, (alpha, beta): (Value, Value), nodes: u64) {
+        let root = &mut self.root_moves[self.line + number as usize - 1];
+        root.nodes += nodes;
+        if number > 1 && value <= alpha {
+            return;
+        }
+        let bound = match value {
+            _ if value <= alpha => Bound::Upper,
+            _ if value >= beta => Bound::Lower,
+            _ => Bound::Exact,
+        };
+        root.rank = value;
+        root.line = Some(Line {
+            depth: self.root_depth as u32,
+            selective_depth: self.selective_depth as u32,
+            value: presentable(value, root.line.as_ref().map(|line| line.value)),
+            bound,
+            moves: std::iter::once(root.mv).chain(self.variations[1].iter().copied()).collect(),
+        });
+    }
+
+    /// Whether some legal moves are left out at the root, so that its value is not the position's.
+    pub fn is_root_restricted(&self) -> bool {
+        self.line > 0 || !self.task.moves.is_empty()
+    }
+
+    fn report(&self, is_complete: bool) -> Report {
+        let lines = self.root_moves.iter().take(self.task.lines.max(1)).map_while(|root| root.line.clone()).collect();
+        Report { lines, is_complete, effort: self.root_moves[0].nodes as f64 / self.nodes.max(1) as f64 }
+    }
+}
+
+/// The value of a wasted cycle is a marker, not an estimate. It is shown as a clear lead that fits a graph.
+fn presentable(value: Value, previous: Option<Value>) -> Value {
+    const CLEAR_LEAD: Value = 30 * PAWN;
+    if value.abs() <= EVAL_LIMIT || is_decisive(value) {
+        return value;
+    }
+    let previous = previous.filter(|&previous| !is_decisive(previous)).unwrap_or(0);
+    value.signum() * (value.signum() * previous).max(CLEAR_LEAD)
+}

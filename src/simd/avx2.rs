@@ -1,0 +1,110 @@
+//! AVX2, with the bit instructions that came with it.
+
+use std::arch::x86_64::*;
+use std::mem::transmute;
+
+use super::{Line, Simd};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Avx2(());
+
+x86_features!(Avx2: "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
+
+/// Puts the quarters of a vector back in order after a pack, which works on each half apart.
+const UNPACK: i32 = 0b11_01_10_00;
+
+impl Simd for Avx2 {
+    type Vector = [__m256i; 2];
+
+    const CHAINS: usize = 1;
+
+    #[inline(always)]
+    fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        self.with_features(work)
+    }
+
+    #[inline(always)]
+    fn load(self, line: &Line) -> Self::Vector {
+        intrinsics!(transmute::<Line, Self::Vector>(*line))
+    }
+
+    #[inline(always)]
+    fn store(self, vector: Self::Vector) -> Line {
+        intrinsics!(transmute::<Self::Vector, Line>(vector))
+    }
+
+    #[inline(always)]
+    fn splat_i32(self, value: i32) -> Self::Vector {
+        intrinsics!([_mm256_set1_epi32(value); 2])
+    }
+
+    #[inline(always)]
+    fn add_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+        intrinsics!(parts!(i in [0, 1] => _mm256_add_epi16(a[i], b[i])))
+    }
+
+    #[inline(always)]
+    fn sub_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+        intrinsics!(parts!(i in [0, 1] => _mm256_sub_epi16(a[i], b[i])))
+    }
+
+    #[inline(always)]
+    fn add_i32(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+        intrinsics!(parts!(i in [0, 1] => _mm256_add_epi32(a[i], b[i])))
+    }
+
+    #[inline(always)]
+    fn max_i32(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+        intrinsics!(parts!(i in [0, 1] => _mm256_max_epi32(a[i], b[i])))
+    }
+
+    #[inline(always)]
+    fn sum_of_i32(self, vector: Self::Vector) -> i32 {
+        intrinsics! {
+            let sums = _mm256_add_epi32(vector[0], vector[1]);
+            transmute::<__m256i, [i32; 8]>(sums).into_iter().fold(0, i32::wrapping_add)
+        }
+    }
+
+    #[inline(always)]
+    fn max_of_i32(self, vector: Self::Vector) -> i32 {
+        intrinsics! {
+            let most = _mm256_max_epi32(vector[0], vector[1]);
+            transmute::<__m256i, [i32; 8]>(most).into_iter().fold(i32::MIN, i32::max)
+        }
+    }
+
+    #[inline(always)]
+    fn clamp_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+        intrinsics! {
+            let packed = [_mm256_packs_epi16(a[0], a[1]), _mm256_packs_epi16(b[0], b[1])];
+            parts!(i in [0, 1] => _mm256_max_epi8(_mm256_permute4x64_epi64::<UNPACK>(packed[i]), _mm256_setzero_si256()))
+        }
+    }
+
+    #[inline(always)]
+    fn clamp_i32(self, vector: Self::Vector) -> [u8; 16] {
+        intrinsics! {
+            let words = _mm256_permute4x64_epi64::<UNPACK>(_mm256_packs_epi32(vector[0], vector[1]));
+            let [low, high] = transmute::<__m256i, [__m128i; 2]>(_mm256_srai_epi16::<6>(words));
+            transmute::<__m128i, [u8; 16]>(_mm_max_epi8(_mm_packs_epi16(low, high), _mm_setzero_si128()))
+        }
+    }
+
+    #[inline(always)]
+    fn dot(self, sums: Self::Vector, inputs: Self::Vector, weights: Self::Vector) -> Self::Vector {
+        intrinsics! {
+            let pairs = parts!(i in [0, 1] => _mm256_maddubs_epi16(inputs[i], weights[i]));
+            parts!(i in [0, 1] => _mm256_add_epi32(sums[i], _mm256_madd_epi16(pairs[i], _mm256_set1_epi16(1))))
+        }
+    }
+
+    #[inline(always)]
+    fn positive_i32(self, vector: Self::Vector) -> u16 {
+        intrinsics! {
+            let positive = parts!(i in [0, 1] => _mm256_cmpgt_epi32(vector[i], _mm256_setzero_si256()));
+            let [low, high] = parts!(i in [0, 1] => _mm256_movemask_ps(_mm256_castsi256_ps(positive[i])));
+            (low | high << 8) as u16
+        }
+    }
+}

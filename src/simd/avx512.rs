@@ -1,0 +1,104 @@
+//! AVX-512, with and without VNNI.
+
+use std::arch::x86_64::*;
+use std::mem::transmute;
+
+use super::{Line, Simd};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Token<const VNNI: bool>(());
+
+pub type Avx512 = Token<false>;
+pub type Avx512Vnni = Token<true>;
+
+x86_features!(Avx512: "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi1", "bmi2", "lzcnt", "popcnt");
+x86_features!(Avx512Vnni: "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vnni", "bmi1", "bmi2", "lzcnt", "popcnt");
+
+impl<const VNNI: bool> Simd for Token<VNNI> {
+    type Vector = __m512i;
+
+    const CHAINS: usize = if VNNI { 4 } else { 1 };
+
+    #[inline(always)]
+    fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        if VNNI { Token::<true>(()).with_features(work) } else { Token::<false>(()).with_features(work) }
+    }
+
+    #[inline(always)]
+    fn load(self, line: &Line) -> Self::Vector {
+        intrinsics!(transmute::<Line, Self::Vector>(*line))
+    }
+
+    #[inline(always)]
+    fn store(self, vector: Self::Vector) -> Line {
+        intrinsics!(transmute::<Self::Vector, Line>(vector))
+    }
+
+    #[inline(always)]
+    fn splat_i32(self, value: i32) -> Self::Vector {
+        intrinsics!(_mm512_set1_epi32(value))
+    }
+
+    #[inline(always)]
+    fn add_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+        intrinsics!(_mm512_add_epi16(a, b))
+    }
+
+    #[inline(always)]
+    fn sub_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+        intrinsics!(_mm512_sub_epi16(a, b))
+    }
+
+    #[inline(always)]
+    fn add_i32(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+        intrinsics!(_mm512_add_epi32(a, b))
+    }
+
+    #[inline(always)]
+    fn max_i32(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+        intrinsics!(_mm512_max_epi32(a, b))
+    }
+
+    #[inline(always)]
+    fn sum_of_i32(self, vector: Self::Vector) -> i32 {
+        intrinsics!(_mm512_reduce_add_epi32(vector))
+    }
+
+    #[inline(always)]
+    fn max_of_i32(self, vector: Self::Vector) -> i32 {
+        intrinsics!(_mm512_reduce_max_epi32(vector))
+    }
+
+    #[inline(always)]
+    fn clamp_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+        intrinsics! {
+            // A pack works on each quarter apart, so the eighths are put back in order.
+            let packed = _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), _mm512_packs_epi16(a, b));
+            _mm512_max_epi8(packed, _mm512_setzero_si512())
+        }
+    }
+
+    #[inline(always)]
+    fn clamp_i32(self, vector: Self::Vector) -> [u8; 16] {
+        intrinsics! {
+            let bytes = _mm512_cvtsepi32_epi8(_mm512_srai_epi32::<6>(vector));
+            transmute::<__m128i, [u8; 16]>(_mm_max_epi8(bytes, _mm_setzero_si128()))
+        }
+    }
+
+    #[inline(always)]
+    fn dot(self, sums: Self::Vector, inputs: Self::Vector, weights: Self::Vector) -> Self::Vector {
+        intrinsics! {
+            if VNNI {
+                _mm512_dpbusd_epi32(sums, inputs, weights)
+            } else {
+                _mm512_add_epi32(sums, _mm512_madd_epi16(_mm512_maddubs_epi16(inputs, weights), _mm512_set1_epi16(1)))
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn positive_i32(self, vector: Self::Vector) -> u16 {
+        intrinsics!(_mm512_cmpgt_epi32_mask(vector, _mm512_setzero_si512()))
+    }
+}

@@ -1,0 +1,148 @@
+//! A token type and vector primitives for each tier.
+//!
+//! A token has no size, and only detection of the CPU's features can make one, so its methods are safe. Code that is
+//! generic over [`Simd`] gets the tier's instructions when it is inlined into [`Simd::run`]. A function or closure
+//! that is not inlined there is still correct, but slow.
+
+/// Wraps intrinsics of the tier whose token is in scope.
+#[allow(unused_macros)]
+macro_rules! intrinsics {
+    ($($body:tt)*) => {
+        // SAFETY: a token proves that the CPU has its tier's instructions. Memory is reached only through
+        // references of the right size and alignment, and any bits are a valid vector.
+        unsafe { $($body)* }
+    };
+}
+
+/// Implements [`Simd::run`] and `detect` from one list of features, so that the two cannot differ.
+#[allow(unused_macros)]
+macro_rules! x86_features {
+    ($token:ident: $($feature:tt),*) => {
+        impl $token {
+            pub(super) fn detect() -> Option<Self> {
+                ($(is_x86_feature_detected!($feature))&&*).then_some(Self(()))
+            }
+
+            #[inline(always)]
+            fn with_features<R>(self, work: impl FnOnce() -> R) -> R {
+                #[inline(never)]
+                $(#[target_feature(enable = $feature)])*
+                fn enabled<R>(work: impl FnOnce() -> R) -> R {
+                    work()
+                }
+                // SAFETY: `detect` made this token after finding these same features.
+                unsafe { enabled(work) }
+            }
+        }
+    };
+}
+
+/// An array with `body` evaluated for each listed index. Unlike a closure, it cannot fail to be inlined.
+#[allow(unused_macros)]
+macro_rules! parts {
+    ($index:ident in [$($value:literal),*] => $body:expr) => {
+        [$({ let $index: usize = $value; $body }),*]
+    };
+}
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+#[cfg(target_arch = "aarch64")]
+mod neon;
+mod scalar;
+#[cfg(target_arch = "x86_64")]
+mod sse41;
+mod tier;
+
+use bytemuck::{Pod, Zeroable};
+pub use scalar::Scalar;
+pub use tier::{Tier, TierError, Vectorised};
+
+/// 64 bytes in memory: the unit that every tier loads and stores, so that all tiers share one data layout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Line(pub [u8; 64]);
+
+impl Line {
+    pub const ZERO: Self = Self([0; 64]);
+}
+
+pub trait Simd: Copy + Send + Sync + 'static {
+    /// A [`Line`] in registers.
+    type Vector: Copy;
+
+    /// How many independent sums of [`dot`](Self::dot) it takes to hide its latency.
+    const CHAINS: usize;
+
+    /// Calls `work`, which should be `#[inline(always)]`, in a function of its own that has this tier's features.
+    fn run<R>(self, work: impl FnOnce() -> R) -> R;
+
+    fn load(self, line: &Line) -> Self::Vector;
+    fn store(self, vector: Self::Vector) -> Line;
+    fn splat_i32(self, value: i32) -> Self::Vector;
+
+    fn add_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn sub_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn add_i32(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn max_i32(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+
+    fn sum_of_i32(self, vector: Self::Vector) -> i32;
+    fn max_of_i32(self, vector: Self::Vector) -> i32;
+
+    /// The 16-bit lanes of `a`, then those of `b`, as bytes clamped to `0..=127`.
+    fn clamp_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+
+    /// The 32-bit lanes, shifted right by six, as bytes clamped to `0..=127`.
+    fn clamp_i32(self, vector: Self::Vector) -> [u8; 16];
+
+    /// Adds to each 32-bit lane the products of its four `inputs`, which are at most 127, and four signed `weights`.
+    fn dot(self, sums: Self::Vector, inputs: Self::Vector, weights: Self::Vector) -> Self::Vector;
+
+    /// A bit for each 32-bit lane that is above zero.
+    fn positive_i32(self, vector: Self::Vector) -> u16;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::types::Random;
+
+    /// Every primitive, applied to the same operands.
+    struct Primitives([Line; 3]);
+
+    impl Vectorised for &Primitives {
+        type Output = (Vec<Line>, [i32; 2], [u8; 16], u16);
+
+        fn call<S: Simd>(self, simd: S) -> Self::Output {
+            let [a, b, small] = self.0.each_ref().map(|line| simd.load(line));
+            let vectors = [
+                simd.splat_i32(simd.sum_of_i32(b)),
+                simd.add_i16(a, b),
+                simd.sub_i16(a, b),
+                simd.add_i32(a, b),
+                simd.max_i32(a, b),
+                simd.clamp_i16(a, b),
+                simd.dot(a, small, b),
+            ];
+            let lines = vectors.map(|vector| simd.store(vector)).to_vec();
+            (lines, [simd.sum_of_i32(a), simd.max_of_i32(a)], simd.clamp_i32(a), simd.positive_i32(a))
+        }
+    }
+
+    #[test]
+    fn every_tier_agrees_with_the_scalar_one() {
+        let mut random = Random::new(1);
+        for round in 0..2000 {
+            // Lanes of every magnitude, so that the clamps are met from both sides.
+            let mut line = || bytemuck::cast([(); 16].map(|()| random.next_u64() as i32 >> random.below(32)));
+            let (a, b, small): (Line, Line, Line) = (line(), line(), line());
+            let extremes = [a, Line([128; 64]), Line([127; 64])];
+            let operands = Primitives(if round == 0 { extremes } else { [a, b, Line(small.0.map(|byte| byte & 127))] });
+            for tier in Tier::supported() {
+                assert_eq!(tier.dispatch(&operands), (&operands).call(Scalar), "{tier}");
+            }
+        }
+    }
+}

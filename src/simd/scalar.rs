@@ -1,0 +1,99 @@
+//! Plain Rust: the tier for any CPU, and the reference for the others.
+
+use std::array::from_fn;
+
+use bytemuck::{Pod, cast};
+
+use super::{Line, Simd};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Scalar;
+
+#[inline(always)]
+fn lanewise<T: Pod, const N: usize>(a: Line, b: Line, combine: impl Fn(T, T) -> T) -> Line {
+    let (a, b): ([T; N], [T; N]) = (cast(a), cast(b));
+    cast::<[T; N], _>(from_fn(|lane| combine(a[lane], b[lane])))
+}
+
+#[inline(always)]
+fn lanes_i32(line: Line) -> [i32; 16] {
+    cast(line)
+}
+
+impl Simd for Scalar {
+    type Vector = Line;
+
+    const CHAINS: usize = 1;
+
+    #[inline(never)]
+    fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
+
+    #[inline(always)]
+    fn load(self, line: &Line) -> Line {
+        *line
+    }
+
+    #[inline(always)]
+    fn store(self, vector: Line) -> Line {
+        vector
+    }
+
+    #[inline(always)]
+    fn splat_i32(self, value: i32) -> Line {
+        cast([value; 16])
+    }
+
+    #[inline]
+    fn add_i16(self, a: Line, b: Line) -> Line {
+        lanewise::<_, 32>(a, b, i16::wrapping_add)
+    }
+
+    #[inline]
+    fn sub_i16(self, a: Line, b: Line) -> Line {
+        lanewise::<_, 32>(a, b, i16::wrapping_sub)
+    }
+
+    #[inline]
+    fn add_i32(self, a: Line, b: Line) -> Line {
+        lanewise::<_, 16>(a, b, i32::wrapping_add)
+    }
+
+    #[inline]
+    fn max_i32(self, a: Line, b: Line) -> Line {
+        lanewise::<_, 16>(a, b, i32::max)
+    }
+
+    #[inline]
+    fn sum_of_i32(self, vector: Line) -> i32 {
+        lanes_i32(vector).into_iter().fold(0, i32::wrapping_add)
+    }
+
+    #[inline]
+    fn max_of_i32(self, vector: Line) -> i32 {
+        lanes_i32(vector).into_iter().fold(i32::MIN, i32::max)
+    }
+
+    #[inline]
+    fn clamp_i16(self, a: Line, b: Line) -> Line {
+        Line(cast::<_, [i16; 64]>([a, b]).map(|lane| lane.clamp(0, 127) as u8))
+    }
+
+    #[inline]
+    fn clamp_i32(self, vector: Line) -> [u8; 16] {
+        lanes_i32(vector).map(|lane| (lane >> 6).clamp(0, 127) as u8)
+    }
+
+    #[inline]
+    fn dot(self, sums: Line, inputs: Line, weights: Line) -> Line {
+        let product = |byte: usize| i32::from(inputs.0[byte]) * i32::from(weights.0[byte].cast_signed());
+        let products: [i32; 16] = from_fn(|lane| (4 * lane..4 * lane + 4).map(product).sum());
+        self.add_i32(sums, cast(products))
+    }
+
+    #[inline]
+    fn positive_i32(self, vector: Line) -> u16 {
+        lanes_i32(vector).iter().rev().fold(0, |bits, &lane| bits << 1 | u16::from(lane > 0))
+    }
+}

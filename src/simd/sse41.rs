@@ -1,0 +1,106 @@
+//! SSE4.1, without POPCNT, which the first CPUs to have it lack.
+
+use std::arch::x86_64::*;
+use std::mem::transmute;
+
+use super::{Line, Simd};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sse41(());
+
+x86_features!(Sse41: "ssse3", "sse4.1");
+
+impl Simd for Sse41 {
+    type Vector = [__m128i; 4];
+
+    const CHAINS: usize = 1;
+
+    #[inline(always)]
+    fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        self.with_features(work)
+    }
+
+    #[inline(always)]
+    fn load(self, line: &Line) -> Self::Vector {
+        intrinsics!(transmute::<Line, Self::Vector>(*line))
+    }
+
+    #[inline(always)]
+    fn store(self, vector: Self::Vector) -> Line {
+        intrinsics!(transmute::<Self::Vector, Line>(vector))
+    }
+
+    #[inline(always)]
+    fn splat_i32(self, value: i32) -> Self::Vector {
+        intrinsics!([_mm_set1_epi32(value); 4])
+    }
+
+    #[inline(always)]
+    fn add_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+        intrinsics!(parts!(i in [0, 1, 2, 3] => _mm_add_epi16(a[i], b[i])))
+    }
+
+    #[inline(always)]
+    fn sub_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+        intrinsics!(parts!(i in [0, 1, 2, 3] => _mm_sub_epi16(a[i], b[i])))
+    }
+
+    #[inline(always)]
+    fn add_i32(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+        intrinsics!(parts!(i in [0, 1, 2, 3] => _mm_add_epi32(a[i], b[i])))
+    }
+
+    #[inline(always)]
+    fn max_i32(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+        intrinsics!(parts!(i in [0, 1, 2, 3] => _mm_max_epi32(a[i], b[i])))
+    }
+
+    #[inline(always)]
+    fn sum_of_i32(self, vector: Self::Vector) -> i32 {
+        intrinsics! {
+            let sums = _mm_add_epi32(_mm_add_epi32(vector[0], vector[1]), _mm_add_epi32(vector[2], vector[3]));
+            transmute::<__m128i, [i32; 4]>(sums).into_iter().fold(0, i32::wrapping_add)
+        }
+    }
+
+    #[inline(always)]
+    fn max_of_i32(self, vector: Self::Vector) -> i32 {
+        intrinsics! {
+            let most = _mm_max_epi32(_mm_max_epi32(vector[0], vector[1]), _mm_max_epi32(vector[2], vector[3]));
+            transmute::<__m128i, [i32; 4]>(most).into_iter().fold(i32::MIN, i32::max)
+        }
+    }
+
+    #[inline(always)]
+    fn clamp_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+        intrinsics! {
+            let pairs = [[a[0], a[1]], [a[2], a[3]], [b[0], b[1]], [b[2], b[3]]];
+            parts!(i in [0, 1, 2, 3] => _mm_max_epi8(_mm_packs_epi16(pairs[i][0], pairs[i][1]), _mm_setzero_si128()))
+        }
+    }
+
+    #[inline(always)]
+    fn clamp_i32(self, vector: Self::Vector) -> [u8; 16] {
+        intrinsics! {
+            let [low, high] = parts!(i in [0, 2] => _mm_srai_epi16::<6>(_mm_packs_epi32(vector[i], vector[i + 1])));
+            transmute::<__m128i, [u8; 16]>(_mm_max_epi8(_mm_packs_epi16(low, high), _mm_setzero_si128()))
+        }
+    }
+
+    #[inline(always)]
+    fn dot(self, sums: Self::Vector, inputs: Self::Vector, weights: Self::Vector) -> Self::Vector {
+        intrinsics! {
+            let pairs = parts!(i in [0, 1, 2, 3] => _mm_maddubs_epi16(inputs[i], weights[i]));
+            parts!(i in [0, 1, 2, 3] => _mm_add_epi32(sums[i], _mm_madd_epi16(pairs[i], _mm_set1_epi16(1))))
+        }
+    }
+
+    #[inline(always)]
+    fn positive_i32(self, vector: Self::Vector) -> u16 {
+        intrinsics! {
+            // Packing saturates, so each lane keeps its sign and stays nonzero.
+            let bytes = _mm_packs_epi16(_mm_packs_epi32(vector[0], vector[1]), _mm_packs_epi32(vector[2], vector[3]));
+            _mm_movemask_epi8(_mm_cmpgt_epi8(bytes, _mm_setzero_si128())) as u16
+        }
+    }
+}

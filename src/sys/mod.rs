@@ -1,0 +1,6 @@
+//! Everything that depends on the CPU or the operating system.
+
+pub mod cpu;
+mod memory;
+
+pub use memory::{OutOfMemory, Pages};

@@ -1,0 +1,143 @@
+//! Parsing the host's commands.
+
+use std::iter::Peekable;
+use std::str::SplitWhitespace;
+use std::time::Duration;
+
+use crate::board::{MAX_PERFT_DEPTH, Position};
+use crate::engine::{Clock, Limits};
+use crate::types::text::quote;
+
+pub(super) enum Command {
+    Usi,
+    IsReady,
+    SetOption {
+        name: String,
+        value: String,
+    },
+    /// The error is why there is no position.
+    Position(Result<Position, String>),
+    Go(Limits),
+    GoMate,
+    Perft(u32),
+    PonderHit(Option<Clock>),
+    Stop,
+    Quit,
+    Diagram,
+    Eval,
+    #[cfg(feature = "tune")]
+    Spsa,
+    /// A blank line, or a command that needs no action.
+    Nothing,
+}
+
+impl Command {
+    /// Whatever is wrong with the line is added to `complaints`, and the rest of it still counts.
+    pub fn parse(line: &str, complaints: &mut Vec<String>) -> Self {
+        let mut words = line.split_whitespace().peekable();
+        match words.next() {
+            Some("usi") => Self::Usi,
+            Some("isready") => Self::IsReady,
+            Some("setoption") => parse_option(line).unwrap_or_else(|| {
+                complaints.push("expected \"setoption name NAME value VALUE\"".into());
+                Self::Nothing
+            }),
+            Some("position") => Self::Position(line.parse().map_err(|error| format!("bad position: {error}"))),
+            Some("go") => parse_go(words, complaints),
+            Some("ponderhit") => match parse_go(words, complaints) {
+                Self::Go(limits) => Self::PonderHit(limits.clock),
+                _ => Self::PonderHit(None),
+            },
+            Some("stop" | "gameover") => Self::Stop,
+            Some("quit") => Self::Quit,
+            Some("d") => Self::Diagram,
+            Some("eval") => Self::Eval,
+            #[cfg(feature = "tune")]
+            Some("spsa") => Self::Spsa,
+            // The tables were cleared by the `isready` before it, off the clock.
+            Some("usinewgame") | None => Self::Nothing,
+            Some(other) => {
+                complaints.push(format!("unknown command {}", quote(other)));
+                Self::Nothing
+            }
+        }
+    }
+
+    /// Whether it needs the engine to itself until it has answered.
+    pub fn starts_work(&self) -> bool {
+        matches!(self, Self::Go(_) | Self::GoMate | Self::Perft(_))
+    }
+}
+
+/// The first word of `text`, and the rest with its inner spacing kept.
+fn split_word(text: &str) -> (&str, &str) {
+    let text = text.trim();
+    text.split_once(char::is_whitespace).unwrap_or((text, ""))
+}
+
+fn parse_option(line: &str) -> Option<Command> {
+    let ("name", mut rest) = split_word(split_word(line).1) else { return None };
+    let mut name = Vec::new();
+    loop {
+        let (word, after) = split_word(rest);
+        if word.is_empty() || word == "value" {
+            return (!name.is_empty()).then(|| Command::SetOption { name: name.join(" "), value: after.trim().into() });
+        }
+        name.push(word);
+        rest = after;
+    }
+}
+
+type Words<'a> = Peekable<SplitWhitespace<'a>>;
+
+fn parse_go(mut words: Words, complaints: &mut Vec<String>) -> Command {
+    const MOST_COMPLAINTS: usize = 4;
+    let mut limits = Limits::default();
+    while let Some(word) = words.next() {
+        let outcome = match word {
+            "mate" => return Command::GoMate,
+            "perft" => {
+                let depth = words.next().and_then(|depth| depth.parse().ok());
+                return depth.filter(|&depth| depth <= MAX_PERFT_DEPTH).map(Command::Perft).unwrap_or_else(|| {
+                    complaints.push(format!("perft takes a depth from 0 to {MAX_PERFT_DEPTH}"));
+                    Command::Nothing
+                });
+            }
+            _ => parse_limit(word, &mut words, &mut limits),
+        };
+        complaints.extend(outcome.err().filter(|_| complaints.len() < MOST_COMPLAINTS));
+    }
+    Command::Go(limits)
+}
+
+fn parse_limit(name: &str, words: &mut Words, limits: &mut Limits) -> Result<(), String> {
+    let mut signed = || {
+        // Read as a float, which takes fractions and saturates rather than overflows.
+        let number = words.peek().and_then(|word| word.parse::<f64>().ok()).filter(|number| number.is_finite());
+        let found = words.peek().map_or("nothing".into(), |word| quote(word));
+        number.inspect(|_| _ = words.next()).map(|n| n as i64).ok_or(format!("{name} takes a number, not {found}"))
+    };
+    let mut unsigned = || signed().map(|number| number.max(0).unsigned_abs());
+    let small = |number: u64| u32::try_from(number).unwrap_or(u32::MAX);
+    match name {
+        "btime" | "wtime" => limits.clock.get_or_insert_default().time_ms[usize::from(name == "wtime")] = signed()?,
+        "binc" | "winc" => limits.clock.get_or_insert_default().increment_ms[usize::from(name == "winc")] = unsigned()?,
+        "byoyomi" => limits.clock.get_or_insert_default().byoyomi_ms = unsigned()?,
+        "movestogo" => limits.clock.get_or_insert_default().moves_to_go = Some(small(unsigned()?)),
+        "movetime" => limits.move_time = Some(Duration::from_millis(unsigned()?)),
+        "depth" => limits.depth = Some(small(unsigned()?)),
+        "nodes" => limits.nodes = Some(unsigned()?),
+        "infinite" => limits.infinite = true,
+        "ponder" => limits.ponder = true,
+        "searchmoves" => {
+            while let Some(mv) = words.peek().and_then(|word| word.parse().ok()) {
+                words.next();
+                if !limits.moves.contains(&mv) {
+                    limits.moves.push(mv);
+                }
+            }
+        }
+        _ => return Err(format!("skipped the unknown word {}", quote(name))),
+    }
+    Ok(())
+}

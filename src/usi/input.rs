@@ -1,0 +1,64 @@
+//! Lines from the host.
+
+use std::io::{self, BufRead, Read};
+use std::time::Instant;
+
+use crossbeam::channel::{Receiver, bounded};
+
+use crate::types::text;
+
+const MAX_LINE: usize = 1 << 20;
+
+pub(super) struct Input {
+    /// When it was read, which is when the host started our clock.
+    pub at: Instant,
+    pub line: Result<String, Unreadable>,
+}
+
+/// A line that was refused.
+pub(super) struct Unreadable {
+    pub cause: &'static str,
+    /// Its first word, as far as it could be read.
+    pub command: String,
+}
+
+/// The channel closes at the end of input.
+pub(super) fn spawn_reader() -> Receiver<Input> {
+    // Bounded, so that a flood waits in the pipe and not in memory.
+    let (sender, receiver) = bounded(16);
+    std::thread::spawn(move || {
+        let mut stdin = io::stdin().lock();
+        while let Ok(Some(line)) = read_line(&mut stdin)
+            && sender.send(Input { at: Instant::now(), line }).is_ok()
+        {}
+    });
+    receiver
+}
+
+fn read_line(source: &mut impl BufRead) -> io::Result<Option<Result<String, Unreadable>>> {
+    let mut bytes = Vec::new();
+    // Room for the longest line and its CRLF.
+    if source.take(MAX_LINE as u64 + 2).read_until(b'\n', &mut bytes)? == 0 {
+        return Ok(None);
+    }
+    let refuse = |cause| {
+        let first_word = bytes.trim_ascii_start().iter().take_while(|byte| byte.is_ascii_alphabetic()).take(16);
+        Ok(Some(Err(Unreadable { cause, command: first_word.map(|&byte| char::from(byte)).collect() })))
+    };
+    let line = bytes.strip_suffix(b"\n").unwrap_or(&bytes);
+    let line = line.strip_suffix(b"\r").unwrap_or(line);
+    if line.len() > MAX_LINE {
+        if !bytes.ends_with(b"\n") {
+            source.skip_until(b'\n')?;
+        }
+        return refuse("the line is too long: the limit is 1 MiB");
+    }
+    // Lines are split on single bytes, so UTF-16 cannot work here.
+    let is_utf16 = matches!(line, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]);
+    match text::decode(line) {
+        Some(text) if !is_utf16 && !text.chars().any(|c| c.is_control() && !c.is_whitespace()) => {
+            Ok(Some(Ok(text.into())))
+        }
+        _ => refuse("the line is not text in UTF-8 or Shift_JIS"),
+    }
+}

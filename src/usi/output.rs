@@ -1,0 +1,103 @@
+//! Lines to the host, and the log of the traffic.
+
+use std::fmt::{Display, Write as _};
+use std::fs::File;
+use std::io::{self, Write};
+
+use crate::engine::{Accuracy, Conclusion, Decision, Progress};
+
+#[derive(Default)]
+pub(super) struct Output {
+    /// The path as the option gave it, and the file if it could be opened.
+    log: (String, Option<File>),
+    is_closed: bool,
+}
+
+impl Output {
+    /// Whether the host has stopped reading.
+    pub fn is_closed(&self) -> bool {
+        self.is_closed
+    }
+
+    /// Writes one line or several, and flushes.
+    pub fn say(&mut self, text: impl Display) {
+        let text = format!("{text}\n");
+        let mut stdout = io::stdout().lock();
+        self.is_closed |= stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).is_err();
+        text.lines().for_each(|line| self.log('<', line));
+    }
+
+    /// An `info string`. Hosts differ in their encodings, so everything but printable ASCII is escaped.
+    pub fn note(&mut self, text: impl Display) {
+        let mut line = String::from("info string");
+        for word in text.to_string().split(' ').filter(|word| !word.is_empty()) {
+            line.push(' ');
+            for c in word.chars() {
+                if c.is_ascii_graphic() { line.push(c) } else { line.extend(c.escape_unicode()) }
+            }
+        }
+        self.say(line);
+    }
+
+    pub fn progress(&mut self, progress: &Progress) {
+        self.say((0..progress.variations.len()).map(|rank| info(progress, rank)).collect::<Vec<_>>().join("\n"));
+    }
+
+    pub fn conclusion(&mut self, Conclusion { decision, progress }: &Conclusion) {
+        // Under MultiPV the best line is given again, since some hosts take the last one as the move's.
+        let count = progress.variations.len();
+        let mut lines: Vec<String> =
+            (0..count).chain((count > 1).then_some(0)).map(|rank| info(progress, rank)).collect();
+        lines.push(match decision {
+            Decision::Play { mv, ponder: Some(reply) } => format!("bestmove {mv} ponder {reply}"),
+            Decision::Play { mv, ponder: None } => format!("bestmove {mv}"),
+            Decision::Resign => "bestmove resign".into(),
+            Decision::Declare => "bestmove win".into(),
+        });
+        self.say(lines.join("\n"));
+    }
+
+    /// Logs to `path` from now on, or nowhere if it is empty. An existing log is added to.
+    pub fn log_to(&mut self, path: &str) {
+        if self.log.0 == path {
+            return;
+        }
+        self.log = (path.to_owned(), None);
+        if !path.is_empty() {
+            match File::options().create(true).append(true).open(path) {
+                Ok(file) => self.log.1 = Some(file),
+                Err(error) => self.note(format!("cannot open the log {path}: {error}")),
+            }
+        }
+    }
+
+    /// `direction` is `>` for a line to the engine and `<` for one from it.
+    pub fn log(&mut self, direction: char, line: &str) {
+        let Some(file) = &mut self.log.1 else { return };
+        if let Err(error) = file.write_all(format!("{:.3} {direction} {line}\n", jiff::Timestamp::now()).as_bytes()) {
+            self.log.1 = None;
+            self.note(format!("cannot write the log {}: {error}", self.log.0));
+        }
+    }
+}
+
+fn info(progress: &Progress, rank: usize) -> String {
+    let variation = &progress.variations[rank];
+    let mut line = format!("info depth {} seldepth {}", variation.depth, variation.selective_depth);
+    if progress.variations.len() > 1 {
+        let _ = write!(line, " multipv {}", rank + 1);
+    }
+    let bound = match variation.accuracy {
+        Accuracy::Exact => "",
+        Accuracy::AtLeast => " lowerbound",
+        Accuracy::AtMost => " upperbound",
+    };
+    let (nodes, nps, time) = (progress.nodes, progress.nodes_per_second(), progress.time.as_millis());
+    let _ = write!(line, " score {}{bound} nodes {nodes} nps {nps}", variation.score);
+    let _ = write!(line, " hashfull {} time {time}", progress.hash_full);
+    if !variation.moves.is_empty() {
+        line += " pv";
+        line.extend(variation.moves.iter().map(|mv| format!(" {mv}")));
+    }
+    line
+}
