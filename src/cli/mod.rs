@@ -1,6 +1,7 @@
 //! The `idaten` command.
 
 mod bench;
+mod convert;
 mod perft;
 mod textbook;
 
@@ -25,6 +26,8 @@ enum Command {
     Perft(perft::Arguments),
     /// Run a textbook search on material
     Search(textbook::Arguments),
+    /// Convert a game record to another format
+    Convert(convert::Arguments),
 }
 
 pub fn run() -> ExitCode {
@@ -34,6 +37,7 @@ pub fn run() -> ExitCode {
         Command::Bench(arguments) => bench::run(&arguments, out),
         Command::Perft(arguments) => perft::run(&arguments, out),
         Command::Search(arguments) => textbook::run(&arguments, out),
+        Command::Convert(arguments) => convert::run(&arguments, out),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

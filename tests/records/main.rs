@@ -4,6 +4,8 @@
 mod common;
 
 mod collection;
+#[cfg(feature = "cli")]
+mod convert;
 mod damage;
 mod notation;
 mod reading;
