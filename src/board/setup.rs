@@ -50,7 +50,8 @@ impl Setup {
     }
 
     /// Kings and other pieces may be missing. There may be 18 pawns and four of any other kind, because published
-    /// test positions have more rooks and bishops than a set does.
+    /// test positions have more rooks and bishops than a set does. Pawns may start doubled or on the last rank, as they
+    /// do in some composed problems.
     pub fn build(&self) -> Result<Board, PositionError> {
         for kind in PieceKind::IN_HAND {
             let (count, limit) = (self.count(kind), usize::from(kind.in_set().max(4)));
@@ -91,16 +92,28 @@ impl Setup {
 fn check_placement(board: &Board, piece: Piece, square: Square) -> Result<(), PositionError> {
     let (color, kind) = (piece.color(), piece.kind());
     match kind {
+        PieceKind::Pawn => Ok(()),
         _ if !Board::live_squares(color, kind).contains(square) => Err(PositionError::DeadPiece { kind, square }),
         PieceKind::King if board.king(color).is_some() => Err(PositionError::TwoKings(color)),
-        PieceKind::Pawn if !board.pawnless_files(color).contains(square) => {
-            Err(PositionError::TwoPawns { color, file: square.file() })
-        }
         _ => Ok(()),
     }
 }
 
 impl Board {
+    /// Refuses the doubled and stuck pawns that a board may start with, but that no game can reach.
+    pub fn check_pawns(&self) -> Result<(), PositionError> {
+        let mut seen = [[false; 9]; 2];
+        for (square, pawn) in self.placed().filter(|(_, piece)| piece.kind() == PieceKind::Pawn) {
+            if !Self::live_squares(pawn.color(), PieceKind::Pawn).contains(square) {
+                return Err(PositionError::DeadPiece { kind: PieceKind::Pawn, square });
+            }
+            if std::mem::replace(&mut seen[pawn.color()][square.file_index()], true) {
+                return Err(PositionError::TwoPawns { color: pawn.color(), file: square.file() });
+            }
+        }
+        Ok(())
+    }
+
     pub fn to_setup(&self) -> Setup {
         let hands = self.hands.map(|hand| PieceKind::ALL.map(|kind| hand.count(kind)));
         Setup { squares: self.squares, hands, side_to_move: self.side }

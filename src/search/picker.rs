@@ -6,6 +6,7 @@ use arrayvec::ArrayVec;
 
 use super::Params;
 use super::history::{Contexts, History, Landing};
+use super::worker::{legal, see};
 use crate::board::{Board, Promotions, capture_value};
 use crate::simd::{Line, Simd};
 use crate::types::{Move, MoveList};
@@ -109,7 +110,7 @@ impl Picker {
                     };
                     // A capture with a good record is forgiven a small loss.
                     if Some(mv) != self.table_move
-                        && !super::worker::see(simd, board, mv, -score / 32)
+                        && !see(simd, board, mv, -score / 32)
                         && self.bad_captures.try_push(mv).is_ok()
                     {
                         continue;
@@ -119,7 +120,13 @@ impl Picker {
                 Stage::Killer => {
                     self.stage = Stage::GenerateQuiets;
                     match self.killer {
-                        Some(mv) if !self.skips_quiets && !board.is_capture(mv) && board.is_legal(mv) => mv,
+                        Some(mv)
+                            if !self.skips_quiets
+                                && !board.is_capture(mv)
+                                && legal(simd, board, mv.bits()).is_some() =>
+                        {
+                            mv
+                        }
                         _ => continue,
                     }
                 }
@@ -243,7 +250,8 @@ impl Queue {
             #[inline(always)]
             move || {
                 let checks = board.check_squares();
-                let [a, b, c, d] = guide.contexts.map(|context| guide.history.after(context));
+                let after = |back: usize| guide.history.after(guide.contexts[back]);
+                let (a, b, c, d) = (after(0), after(1), after(2), after(3));
                 self.fill(
                     simd,
                     #[inline(always)]
@@ -253,8 +261,7 @@ impl Queue {
                         let piece = board.landing_piece(mv);
                         let landing = Landing::new(piece, mv);
                         let follows = a.get(landing) + b.get(landing) + c.get(landing) + d.get(landing);
-                        let is_safe_check =
-                            checks[piece.kind()].contains(mv.to()) && super::worker::see(simd, board, mv, 0);
+                        let is_safe_check = checks[piece.kind()].contains(mv.to()) && see(simd, board, mv, 0);
                         guide.history.quiet(piece, mv)
                             + follows
                             + i32::from(is_safe_check) * guide.params.check_order_bonus()

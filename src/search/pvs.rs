@@ -5,7 +5,7 @@ use arrayvec::ArrayVec;
 use super::history::Contexts;
 use super::picker::Picker;
 use super::table::{Bound, Entry, UNKNOWN, UNSEARCHED};
-use super::worker::{EVAL_LIMIT, Worker, see};
+use super::worker::{EVAL_LIMIT, Worker, legal, see};
 use crate::board::{Board, capture_value};
 use crate::simd::Simd;
 use crate::types::score::{INFINITE, MAX_PLY, is_decisive, is_loss, mate_in, mated_in};
@@ -100,7 +100,7 @@ impl<S: Simd> Worker<'_, S> {
         let was_pv = N::PV || entry.was_pv;
         let contexts = self.contexts(ply, 0);
         let table_move =
-            if N::ROOT { Some(self.root_moves[self.line].mv) } else { board.legal_move_from_bits(entry.move_bits) };
+            if N::ROOT { Some(self.root_moves[self.line].mv) } else { legal(simd, board, entry.move_bits) };
         let table_captures = table_move.is_some_and(|mv| board.is_capture(mv));
 
         // Table cutoff. A fail high must come from one ply deeper, since reductions flatter it.

@@ -3,7 +3,7 @@
 use super::picker::Picker;
 use super::pvs::Node;
 use super::table::{Bound, Entry, QUIESCENT, UNKNOWN};
-use super::worker::{Worker, see};
+use super::worker::{Worker, legal, see};
 use crate::board::Board;
 use crate::eval::material_gain;
 use crate::simd::Simd;
@@ -55,7 +55,7 @@ impl<S: Simd> Worker<'_, S> {
         }
         self.frame(ply).eval = eval;
 
-        let table_move = board.legal_move_from_bits(entry.move_bits).filter(|&mv| in_check || board.is_capture(mv));
+        let table_move = legal(simd, board, entry.move_bits).filter(|&mv| in_check || board.is_capture(mv));
         let recapture = self.back(ply, 1).played.map(|(mv, _)| mv.to());
         let contexts = self.contexts(ply, 0);
         let mut picker = Picker::captures(table_move);

@@ -207,17 +207,22 @@ impl<'a, S: Simd> Worker<'a, S> {
         self.next_poll = self.nodes + (nodes_left / self.signals.threads() as u64).clamp(1, POLL_INTERVAL);
     }
 
-    /// The value of a node below the root that is not to be searched: a repetition, or one past the horizon.
+    /// The value of a node below the root that is not to be searched: a repetition, or one past the horizon or the stop.
     #[inline(always)]
     pub fn verdict(&mut self, board: &Board, ply: usize) -> Option<Value> {
         let repetition = self.trail.repetition(board, ply);
-        if repetition.is_some() || ply >= self.horizon { Some(self.final_value(board, ply, repetition)) } else { None }
+        if repetition.is_some() || ply >= self.horizon || self.stopped {
+            Some(self.final_value(board, ply, repetition))
+        } else {
+            None
+        }
     }
 
     #[inline(never)]
     fn final_value(&mut self, board: &Board, ply: usize, repetition: Option<Repetition>) -> Value {
         let draw = if ply.is_multiple_of(2) { self.task.draw_value } else { -self.task.draw_value };
         match repetition {
+            _ if self.stopped => 0,
             Some(Repetition::Draw) => draw,
             Some(Repetition::Win) => mate_in(ply),
             Some(Repetition::Loss) => mated_in(ply),
@@ -276,5 +281,17 @@ pub(super) fn see<S: Simd>(simd: S, board: &Board, mv: Move, threshold: Value) -
     simd.run(
         #[inline(always)]
         move || board.see_at_least(mv, threshold),
+    )
+}
+
+/// [`Board::legal_move_from_bits`], likewise.
+#[inline(always)]
+pub(super) fn legal<S: Simd>(simd: S, board: &Board, bits: u16) -> Option<Move> {
+    if bits == 0 {
+        return None;
+    }
+    simd.run(
+        #[inline(always)]
+        move || board.legal_move_from_bits(bits),
     )
 }

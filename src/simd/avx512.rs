@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::{Line, Simd};
+use super::{Features, Line, Simd};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token<const VNNI: bool>(());
@@ -14,14 +14,17 @@ pub type Avx512Vnni = Token<true>;
 x86_features!(Avx512: "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi1", "bmi2", "lzcnt", "popcnt");
 x86_features!(Avx512Vnni: "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vnni", "bmi1", "bmi2", "lzcnt", "popcnt");
 
-impl<const VNNI: bool> Simd for Token<VNNI> {
+impl<const VNNI: bool> Simd for Token<VNNI>
+where
+    Self: Features,
+{
     type Vector = __m512i;
 
     const CHAINS: usize = if VNNI { 4 } else { 1 };
 
     #[inline(always)]
     fn run<R>(self, work: impl FnOnce() -> R) -> R {
-        if VNNI { Token::<true>(()).with_features(work) } else { Token::<false>(()).with_features(work) }
+        self.with_features(work)
     }
 
     #[inline(always)]

@@ -14,7 +14,13 @@ macro_rules! intrinsics {
     };
 }
 
-/// Implements [`Simd::run`] and `detect` from one list of features, so that the two cannot differ.
+/// The body of [`Simd::run`] on x86-64.
+#[cfg(target_arch = "x86_64")]
+trait Features {
+    fn with_features<R>(self, work: impl FnOnce() -> R) -> R;
+}
+
+/// Implements `Features` and `detect` from one list of features, so that the two cannot differ.
 #[allow(unused_macros)]
 macro_rules! x86_features {
     ($token:ident: $($feature:tt),*) => {
@@ -22,7 +28,9 @@ macro_rules! x86_features {
             pub(super) fn detect() -> Option<Self> {
                 ($(is_x86_feature_detected!($feature))&&*).then_some(Self(()))
             }
+        }
 
+        impl super::Features for $token {
             #[inline(always)]
             fn with_features<R>(self, work: impl FnOnce() -> R) -> R {
                 #[inline(never)]

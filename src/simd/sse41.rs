@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::{Line, Simd};
+use super::{Features, Line, Simd};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sse41(());

@@ -75,18 +75,20 @@ impl Bitboard {
         self.any().then(|| unsafe { Square::from_index_unchecked(self.0.trailing_zeros() as u8) })
     }
 
-    /// Each square moved one rank forward for `color`. The set must have none on the last rank.
+    /// Each square moved one rank forward for `color`. Those on the last rank drop out.
     #[inline(always)]
     pub fn advanced(self, color: Color) -> Self {
-        Self((self.0 << 1 >> (2 - 2 * color.index())) & Self::ALL.0)
+        let movable = self & !Self::far_ranks(color, 1);
+        Self((movable.0 << 1 >> (2 - 2 * color.index())) & Self::ALL.0)
     }
 
-    /// The files that have no square of this set, which must have at most one on each.
+    /// The files that have no square of this set.
     #[inline(always)]
     pub fn free_files(self) -> Self {
-        // A square borrows the top bit of its file; each top bit left is then spread down.
+        // A square carries into the top bit of its file; each top bit left clear is then spread down.
         const TOPS: u128 = FIRST_RANK << 8;
-        let free = TOPS.wrapping_sub(self.0) & TOPS;
+        const LOWS: u128 = TOPS - FIRST_RANK;
+        let free = !(((self.0 & LOWS) + LOWS) | self.0) & TOPS;
         Self(free | (free - (free >> 8)))
     }
 }

@@ -94,7 +94,10 @@ impl MoveList {
         let mut len = self.len;
         assert!(len <= Self::CAPACITY && count <= 8);
         for to in targets {
-            let moves = drops.map(|drop| drop | to.index() as u16);
+            let mut moves = drops;
+            for lane in 0..8 {
+                moves[lane] |= to.index() as u16;
+            }
             // SAFETY: there are at most 81 targets, and `SLACK` has room for eight moves on each.
             unsafe { self.moves.as_mut_ptr().add(len).cast::<[u16; 8]>().write(moves) };
             len += count;

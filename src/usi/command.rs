@@ -4,7 +4,7 @@ use std::iter::Peekable;
 use std::str::SplitWhitespace;
 use std::time::Duration;
 
-use crate::board::{MAX_PERFT_DEPTH, Position};
+use crate::board::{MAX_PERFT_DEPTH, Position, PositionError};
 use crate::engine::{Clock, Limits};
 use crate::types::text::quote;
 
@@ -42,7 +42,7 @@ impl Command {
                 complaints.push("expected \"setoption name NAME value VALUE\"".into());
                 Self::Nothing
             }),
-            Some("position") => Self::Position(line.parse().map_err(|error| format!("bad position: {error}"))),
+            Some("position") => Self::Position(parse_position(line).map_err(|error| format!("bad position: {error}"))),
             Some("go") => parse_go(words, complaints),
             Some("ponderhit") => match parse_go(words, complaints) {
                 Self::Go(limits) => Self::PonderHit(limits.clock),
@@ -67,6 +67,12 @@ impl Command {
     pub fn starts_work(&self) -> bool {
         matches!(self, Self::Go(_) | Self::GoMate | Self::Perft(_))
     }
+}
+
+fn parse_position(line: &str) -> Result<Position, PositionError> {
+    let position: Position = line.parse()?;
+    position.board().check_pawns()?;
+    Ok(position)
 }
 
 /// The first word of `text`, and the rest with its inner spacing kept.

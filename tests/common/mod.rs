@@ -1,6 +1,8 @@
 //! Shared by the integration tests, each of which uses a part.
 #![allow(dead_code)]
 
+pub mod network;
+
 use std::{io::Write, path::PathBuf};
 
 use idaten::{Move, Position, unstable::types::Random};
@@ -29,13 +31,14 @@ pub fn mv(text: &str) -> Move {
     text.parse().unwrap()
 }
 
-const STARTS: [&str; 6] = [
+const STARTS: [&str; 7] = [
     "startpos",
     "l6nl/5+P1gk/2np1S3/p1p4Pp/3P2Sp1/1PPb2P1P/P5GS1/R8/LN4bKL w RGgsn5p 1",
     "2sgkgs2/9/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL w - 1",
     "9/9/9/3k5/9/5K3/9/9/9 b RB2G2S2N2L9Prb2g2s2n2l9p 1",
     "3sks3/9/4+P4/9/9/8B/9/9/9 b S2rb4gs4n4l17p 1",
     "6snk/6glg/7pp/9/9/9/PP7/GLG6/KNS6 b RBSNL4Prbsnl4p 1",
+    "P3k3p/P7p/P7p/9/9/9/P7p/P7p/P3K3p b RG2Prg2p 1",
 ];
 
 /// Seeded random games from even, handicap, one-king and drop-heavy starts.

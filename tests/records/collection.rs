@@ -2,7 +2,6 @@
 
 use std::{fs, path::Path};
 
-use idaten::Position;
 use idaten::unstable::record::{self, Format, Record};
 
 use crate::common;
@@ -29,11 +28,7 @@ fn every_file_gives_its_start_and_moves_however_it_is_saved() {
         for (way, bytes) in saved_again(&text).into_iter().chain([("as it is", bytes)]) {
             let games =
                 record::read(&bytes).map(|reading| reading.games.iter().map(start_and_moves).collect::<Vec<_>>());
-            // A start that the board refuses as an SFEN is refused in a record too, for the same reason.
-            match Position::from_sfen(&start) {
-                Ok(_) => assert_eq!(games, Ok(vec![(start.clone(), moves.clone())]), "{name}, {way}"),
-                Err(cause) => assert!(games.unwrap_err().cause.ends_with(&cause.to_string()), "{name}, {way}"),
-            }
+            assert_eq!(games, Ok(vec![(start.clone(), moves.clone())]), "{name}, {way}");
         }
     }
 }
@@ -41,7 +36,7 @@ fn every_file_gives_its_start_and_moves_however_it_is_saved() {
 #[test]
 fn every_file_converts_to_every_format() {
     let Some(folder) = common::test_data("records") else { return };
-    for (name, bytes, ..) in files(&folder).into_iter().filter(|file| Position::from_sfen(&file.2).is_ok()) {
+    for (name, bytes, ..) in files(&folder) {
         let original = game(bytes);
         let steps = |game: &Record| outline(game).into_iter().map(|(depth, step, _)| (depth, step)).collect::<Vec<_>>();
         for format in [Format::Kif, Format::Ki2, Format::Jkf, Format::Csa, Format::Usi] {

@@ -58,7 +58,6 @@ fn a_bad_position_names_its_cause() {
         ("9/9/9/9/9/9/9/9/9 b - -3", "ply number"),
         ("9/9/9/9/9/9/9/9/9 b - 1 x", "follows the ply number"),
         ("k7k/9/9/9/9/9/9/9/9 b -", "White has more than one king"),
-        ("9/9/P8/P8/9/9/9/9/9 b -", "Black has two pawns on file 9"),
         ("9/N8/9/9/9/9/9/9/9 b -", "the knight on 9b has no move"),
         ("k8/G8/9/9/9/9/9/9/9 b -", "White's king can be captured"),
     ] {

@@ -71,23 +71,24 @@ impl Layer {
         outputs: &mut [[u8; 16]],
     ) {
         let inputs = &inputs[..self.groups + 1];
-        for (strip, biases) in self.biases.as_chunks::<LINES>().0.iter().enumerate() {
-            let weights = &self.weights.as_chunks::<LINES>().0[strip * inputs.len()..][..inputs.len()];
+        let (all_biases, all_weights) = (self.biases.as_chunks::<LINES>().0, self.weights.as_chunks::<LINES>().0);
+        for strip in 0..all_biases.len() {
+            let (biases, weights) = (&all_biases[strip], &all_weights[strip * inputs.len()..][..inputs.len()]);
             let mut sums = [[simd.splat_i32(0); LINES]; 4];
             for four in groups {
-                for (chain, &group) in four.iter().enumerate() {
-                    let group = usize::from(group);
+                for chain in 0..4 {
+                    let (group, sums) = (usize::from(four[chain]), &mut sums[chain % S::CHAINS]);
                     // SAFETY: both slices have `self.groups + 1` items, and the caller lists no group above that.
                     let (input, weights) = unsafe { (inputs.get_unchecked(group), weights.get_unchecked(group)) };
-                    for (sum, weights) in sums[chain % S::CHAINS].iter_mut().zip(weights) {
-                        *sum = simd.dot(*sum, simd.splat_i32(*input), simd.load(weights));
+                    for line in 0..LINES {
+                        sums[line] = simd.dot(sums[line], simd.splat_i32(*input), simd.load(&weights[line]));
                     }
                 }
             }
             for line in 0..LINES {
                 let mut sum = simd.load(&biases[line]);
-                for chain in &sums[..S::CHAINS] {
-                    sum = simd.add_i32(sum, chain[line]);
+                for chain in 0..S::CHAINS {
+                    sum = simd.add_i32(sum, sums[chain][line]);
                 }
                 outputs[strip * LINES + line] = simd.clamp_i32(sum);
             }
@@ -161,10 +162,13 @@ impl Head {
             for [low, high] in view {
                 let clamped = simd.clamp_i16(simd.load(low), simd.load(high));
                 inputs[line] = simd.store(clamped);
-                for (half, bits) in simd.positive_i32(clamped).to_le_bytes().into_iter().enumerate() {
-                    let found = SET_BITS[usize::from(bits)].map(|bit| bit + (16 * line + 8 * half) as u16);
-                    groups[count..count + 8].copy_from_slice(&found);
-                    count += bits.count_ones() as usize;
+                let positive = simd.positive_i32(clamped).to_le_bytes();
+                for half in 0..2 {
+                    let (bits, found) = (SET_BITS[usize::from(positive[half])], &mut groups[count..count + 8]);
+                    for lane in 0..8 {
+                        found[lane] = bits[lane] + (16 * line + 8 * half) as u16;
+                    }
+                    count += positive[half].count_ones() as usize;
                 }
                 line += 1;
             }
@@ -178,8 +182,8 @@ impl Head {
         unsafe { self.second.forward(simd, first_out, &self.second_groups, second_out) };
 
         let mut sums = simd.splat_i32(0);
-        for (inputs, weights) in second_out.iter().zip(&self.output_weights) {
-            sums = simd.dot(sums, simd.load(inputs), simd.load(weights));
+        for line in 0..self.output_weights.len() {
+            sums = simd.dot(sums, simd.load(&second_out[line]), simd.load(&self.output_weights[line]));
         }
         self.output_bias.wrapping_add(simd.sum_of_i32(sums))
     }

@@ -65,16 +65,17 @@ impl Transformer {
     /// Adds and subtracts any number of rows in place.
     #[inline(always)]
     pub fn adjust<S: Simd>(&self, simd: S, sums: &mut [Block], added: &[usize], removed: &[usize]) {
-        let sums = &mut sums[..self.blocks];
-        for &row in added {
-            for (sum, line) in sums.as_flattened_mut().iter_mut().zip(self.row(row).as_flattened()) {
-                *sum = simd.store(simd.add_i16(simd.load(sum), simd.load(line)));
+        for block in 0..self.blocks {
+            let mut pair = [simd.load(&sums[block][0]), simd.load(&sums[block][1])];
+            for &row in added {
+                let lines = &self.rows[row * self.blocks + block];
+                pair = [simd.add_i16(pair[0], simd.load(&lines[0])), simd.add_i16(pair[1], simd.load(&lines[1]))];
             }
-        }
-        for &row in removed {
-            for (sum, line) in sums.as_flattened_mut().iter_mut().zip(self.row(row).as_flattened()) {
-                *sum = simd.store(simd.sub_i16(simd.load(sum), simd.load(line)));
+            for &row in removed {
+                let lines = &self.rows[row * self.blocks + block];
+                pair = [simd.sub_i16(pair[0], simd.load(&lines[0])), simd.sub_i16(pair[1], simd.load(&lines[1]))];
             }
+            sums[block] = [simd.store(pair[0]), simd.store(pair[1])];
         }
     }
 }

@@ -1,0 +1,9 @@
+//! The real binary, over pipes.
+
+mod bad_input;
+mod commands;
+#[path = "../common/mod.rs"]
+mod common;
+mod host;
+mod networks;
+mod protocol;

@@ -1,0 +1,94 @@
+use std::fs;
+use std::path::Path;
+
+use idaten::Position;
+
+use crate::common::network::SeededNetwork;
+use crate::host::{Host, assert_mentions, count, idaten};
+
+/// Writes a small network, and returns its value of the start position at FV_SCALE 1.
+fn install(folder: &Path, width: usize) -> i32 {
+    let network = SeededNetwork::kp(width, [32, 32]);
+    fs::create_dir_all(folder).unwrap();
+    fs::write(folder.join("nn.bin"), network.bytes()).unwrap();
+    network.value(Position::startpos().board())
+}
+
+#[track_caller]
+fn assert_eval(host: &mut Host, commands: impl AsRef<[u8]>, expected: i32) -> Vec<String> {
+    let lines = host.send(commands).send("isready\neval").until("eval");
+    assert_eq!(lines.last().unwrap(), &format!("eval {expected}"), "{lines:#?}");
+    lines
+}
+
+#[test]
+fn eval_dir_eval_file_and_fv_scale_choose_the_evaluation() {
+    let root = tempfile::tempdir().unwrap();
+    let (first, second) = (install(&root.path().join("my net"), 64), install(&root.path().join("b"), 128));
+    let host = &mut Host::start(idaten().current_dir(&root));
+    assert_mentions(&assert_eval(host, "setoption name EvalDir value my net", first / 16), "K-P 64x2-32-32");
+    assert_eval(host, "setoption name FV_SCALE value 3", first / 3);
+    assert_eval(host, "setoption name EvalFile value b/nn.bin", second / 3);
+    assert_ne!(host.send("go depth 3").best_move(), "resign");
+    assert_eval(host, "setoption name EvalFile value <empty>", first / 3);
+    install(&root.path().join("my net"), 128);
+    assert_eval(host, "", second / 3);
+    assert_eval(host, "setoption name EvalDir value <empty>", 0);
+}
+
+#[test]
+fn a_japanese_path_works_in_utf8_and_shift_jis() {
+    let root = tempfile::tempdir().unwrap();
+    let value = install(&root.path().join("評価 関数"), 64) / 16;
+    let line = "setoption name EvalDir value 評価 関数";
+    for bytes in [line.as_bytes(), &encoding_rs::SHIFT_JIS.encode(line).0] {
+        assert_eval(&mut Host::start(idaten().current_dir(&root)), bytes, value);
+    }
+}
+
+#[test]
+fn option_files_override_the_host_however_they_were_saved() {
+    let root = tempfile::tempdir().unwrap();
+    let value = install(&root.path().join("eval"), 64);
+    let host = &mut Host::start(idaten().current_dir(&root));
+    host.send("setoption name EvalDir value eval");
+    let utf16: Vec<u8> = "\u{feff}FV_SCALE 7\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (text, scale) in [
+        (&b"FV_SCALE 24"[..], 24),
+        (b"\xef\xbb\xbf\r\nFV_SCALE=20 \r\n\r\n", 20),
+        (b"# a note\rFV_SCALE\t= 9\r", 9),
+        (b"option name FV_SCALE type spin default 40 min 1 max 128\n", 40),
+        (&utf16, 7),
+    ] {
+        fs::write(root.path().join("eval/eval_options.txt"), text).unwrap();
+        assert_eq!(assert_eval(host, "setoption name FV_SCALE value 2", value / scale).len(), 3);
+    }
+    fs::write(root.path().join("eval/eval_options.txt"), "Colour red\nFV_SCALE 500\n").unwrap();
+    let lines = assert_eval(host, "", value / 2);
+    assert_mentions(&lines, "eval_options.txt: line 1: unknown option \"Colour\"");
+    assert_mentions(&lines, "line 2: option FV_SCALE takes");
+
+    fs::write(root.path().join("eval/eval_options.txt"), "FV_SCALE 24").unwrap();
+    fs::write(root.path().join("engine_options.txt"), "EvalDir eval\nFV_SCALE 5\nUSI_Hash 2").unwrap();
+    assert_mentions(&assert_eval(&mut Host::start(idaten().current_dir(&root)), "", value / 5), "hash 2 MiB");
+}
+
+#[test]
+fn a_network_that_cannot_be_loaded_ends_the_engine_with_its_path_and_cause() {
+    let root = tempfile::tempdir().unwrap();
+    fs::create_dir_all(root.path().join("folder/nn.bin")).unwrap();
+    fs::write(root.path().join("junk.bin"), "this is not a network").unwrap();
+    for (option, path, cause) in [
+        ("EvalDir value missing", "missing", "os error"),
+        ("EvalDir value folder", "folder", "not a regular file"),
+        ("EvalFile value junk.bin", "junk.bin", "not an nn.bin"),
+    ] {
+        for command in ["isready", "go depth 1", "eval"] {
+            let (lines, status) =
+                Host::start(idaten().current_dir(&root)).send(format!("setoption name {option}\n{command}")).exit();
+            assert_mentions(&lines, path);
+            assert_mentions(&lines, cause);
+            assert_eq!((count(&lines, "info string"), lines.len(), status), (1, 1, Some(1)));
+        }
+    }
+}
