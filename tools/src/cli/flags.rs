@@ -1,0 +1,144 @@
+//! The flags that several commands share.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::value_parser;
+use idaten::EnteringKingRule;
+
+use super::pairs::{Pairs, millis};
+use crate::engine::{Limit, Spec, Time};
+use crate::matches::Conditions;
+use crate::openings::Order;
+use crate::play::{DrawRule, Referee, ResignRule};
+
+pub const MOST_ROUNDS: u64 = 10_000_000;
+const MOST_ENGINES: usize = 64;
+const LIMIT_KEYS: [&str; 5] = ["tc=", "byoyomi=", "st=", "nodes=", "depth="];
+
+#[derive(clap::Args)]
+pub struct EngineFlags {
+    /// An engine: cmd=PROGRAM [name=NAME] [args=WORDS] [dir=FOLDER] [option.NAME=VALUE] [env.NAME=VALUE]
+    /// [tc=SECONDS[+INCREMENT]] [byoyomi=SECONDS] [st=SECONDS] [nodes=N] [depth=N] [ponder] [timemargin=MS]
+    /// [timeout=SECONDS]
+    #[arg(long, required = true, num_args = 1.., value_name = "KEY=VALUE")]
+    engine: Vec<String>,
+    /// The same keys, for every engine. An engine that has a limit of its own takes none from here
+    #[arg(long, num_args = 1.., value_name = "KEY=VALUE")]
+    each: Vec<String>,
+}
+
+impl EngineFlags {
+    /// `engines` has the words of each `-engine`. With no `fallback`, each needs a limit.
+    pub fn specs(&self, engines: &[Vec<String>], fallback: Option<Limit>) -> Result<Vec<Spec>> {
+        ensure!(engines.len() <= MOST_ENGINES, "there are more than {MOST_ENGINES} engines");
+        let is_limit = |word: &String| LIMIT_KEYS.iter().any(|key| word.starts_with(key));
+        let mut specs = Vec::new();
+        for (number, own) in (1..).zip(engines) {
+            let shared = self.each.iter().filter(|word| !is_limit(word) || !own.iter().any(is_limit));
+            let words: Vec<String> = shared.chain(own).cloned().collect();
+            let mut spec = Pairs::read(&format!("engine {number}"), &words, spec)?;
+            if spec.limit == Limit::default() {
+                spec.limit =
+                    fallback.with_context(|| format!("engine {number} needs one of {}", LIMIT_KEYS.join(" ")))?;
+            }
+            specs.push(spec);
+        }
+        Ok(specs)
+    }
+}
+
+fn spec(pairs: &mut Pairs) -> Result<Spec> {
+    let mut spec = Spec::new(pairs.text("cmd").context("cmd= is missing")?, limit(pairs)?);
+    spec.name = pairs.parsed("name", "printable text", |name| {
+        (!name.trim().is_empty() && !name.contains(char::is_control)).then(|| name.into())
+    })?;
+    spec.args = pairs.parsed("args", "words quoted as for a shell", shlex::split)?.unwrap_or_default();
+    spec.dir = pairs.text("dir").map(Into::into);
+    spec.options = pairs.family("option.");
+    spec.env = pairs.family("env.").into_iter().collect();
+    spec.ponder = pairs.switch("ponder")?;
+    spec.margin = pairs.number("timemargin", 0..=3_600_000)?.map_or(spec.margin, Duration::from_millis);
+    spec.timeout = pairs.millis("timeout")?.map_or(spec.timeout, Duration::from_millis);
+    Ok(spec)
+}
+
+fn limit(pairs: &mut Pairs) -> Result<Limit> {
+    let tc = pairs.parsed("tc", "seconds such as 60, 1:00 or 10+0.1", |text| {
+        let (main, increment) = text.split_once('+').unwrap_or((text, "0"));
+        Some((millis(main)?, millis(increment)?))
+    })?;
+    let time = match (tc, pairs.millis("byoyomi")?, pairs.millis("st")?) {
+        (None, None, fixed) => fixed.map(|move_ms| Time::Fixed { move_ms }),
+        (_, _, Some(_)) => bail!("st= cannot go with tc= or byoyomi="),
+        (Some((0, 0)), None, _) => bail!("tc= gives no time at all"),
+        (Some((_, 1..)), Some(_), _) => bail!("USI has no byoyomi together with an increment"),
+        (Some((main_ms, increment_ms @ 1..)), ..) => Some(Time::Fischer { main_ms, increment_ms }),
+        (tc, byoyomi, _) => Some(Time::Byoyomi { main_ms: tc.map_or(0, |tc| tc.0), byoyomi_ms: byoyomi.unwrap_or(0) }),
+    };
+    Ok(Limit { time, nodes: pairs.number("nodes", 1..=i64::MAX as u64)?, depth: pairs.number("depth", 1..=1000)? })
+}
+
+#[derive(clap::Args)]
+pub struct GameFlags {
+    /// Games to play at once
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=1024))]
+    concurrency: u16,
+    /// [file=FILE] [order=random|sequential]. With no file, the built-in set
+    #[arg(long, num_args = 1.., value_name = "KEY=VALUE")]
+    openings: Vec<String>,
+    /// The seed of the openings' order
+    #[arg(long, value_name = "SEED", default_value_t = 1)]
+    srand: u64,
+    /// Draw a game after the ply of this number
+    #[arg(long, value_name = "PLY", default_value_t = Referee::default().maxmoves, value_parser = value_parser!(u32).range(1..=10_000))]
+    maxmoves: u32,
+    /// CSARule27, CSARule27H, CSARule24, CSARule24H, TryRule or NoEnteringKing
+    #[arg(long, value_name = "RULE", default_value_t)]
+    enteringking: EnteringKingRule,
+    /// Adjudicate draws: [movenumber=PLY] movecount=N score=CP
+    #[arg(long, num_args = 1.., value_name = "KEY=VALUE")]
+    draw: Option<Vec<String>>,
+    /// Adjudicate losses: movecount=N score=CP [twosided=true]
+    #[arg(long, num_args = 1.., value_name = "KEY=VALUE")]
+    resign: Option<Vec<String>>,
+
+    // What these ask of fastchess is always done here, and they are in most commands that people bring.
+    #[arg(long, hide = true)]
+    repeat: bool,
+    #[arg(long, hide = true)]
+    recover: bool,
+    #[arg(long, hide = true, value_parser = ["2"])]
+    games: Option<String>,
+}
+
+impl GameFlags {
+    pub fn concurrency(&self) -> usize {
+        self.concurrency.into()
+    }
+
+    pub fn conditions(&self) -> Result<Conditions> {
+        let (openings, order) = Pairs::read("-openings", &self.openings, |pairs| {
+            let order = pairs.choice("order", [("random", Order::Random), ("sequential", Order::Sequential)])?;
+            Ok((pairs.text("file").map(Into::into), order.unwrap_or_default()))
+        })?;
+        let run = |pairs: &mut Pairs| {
+            anyhow::Ok((pairs.required("movecount", 1..=1000)?, pairs.required("score", 0..=100_000)?))
+        };
+        let draw = self.draw.as_ref().map(|words| {
+            Pairs::read("-draw", words, |pairs| {
+                let (movecount, score) = run(pairs)?;
+                Ok(DrawRule { movenumber: pairs.number("movenumber", 0..=10_000)?.unwrap_or(0), movecount, score })
+            })
+        });
+        let resign = self.resign.as_ref().map(|words| {
+            Pairs::read("-resign", words, |pairs| {
+                let (movecount, score) = run(pairs)?;
+                Ok(ResignRule { movecount, score, twosided: pairs.switch("twosided")? })
+            })
+        });
+        let (draw, resign) = (draw.transpose()?, resign.transpose()?);
+        let referee = Referee { entering_king: self.enteringking, maxmoves: self.maxmoves, draw, resign };
+        Ok(Conditions { referee, openings, order, seed: self.srand })
+    }
+}

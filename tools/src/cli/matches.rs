@@ -1,0 +1,92 @@
+//! `idaten-lab match`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::value_parser;
+
+use super::Usage;
+use super::flags::{EngineFlags, GameFlags, MOST_ROUNDS};
+use super::pairs::Pairs;
+use super::terminal::{Progress, note, print_figures, warn_if_crowded};
+use crate::matches::{Match, Plan, Tournament};
+use crate::report::{match_text, running_result};
+use crate::stats::{Model, Sprt};
+use crate::stop::Stop;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    engines: EngineFlags,
+    /// Pairs of games for each two engines that meet [default: 10, or 50000 with -sprt]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MOST_ROUNDS))]
+    rounds: Option<u64>,
+    /// The number of the first round. Machines that play different rounds play different openings
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u64).range(1..=MOST_ROUNDS))]
+    firstround: u64,
+    /// Stop at a verdict on the first engine: elo0=ELO elo1=ELO [alpha=0.05] [beta=0.05] [model=normalized|logistic]
+    #[arg(long, num_args = 1.., value_name = "KEY=VALUE")]
+    sprt: Option<Vec<String>>,
+    /// Who meets whom
+    #[arg(long, value_enum, value_name = "KIND", default_value_t)]
+    tournament: Tournament,
+    #[command(flatten)]
+    games: GameFlags,
+    /// Keep the games in this folder. The same command resumes it
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn sprt(pairs: &mut Pairs) -> Result<Sprt> {
+    let models = [("normalized", Model::Normalized), ("logistic", Model::Logistic)];
+    let sprt = Sprt {
+        elo0: pairs.required("elo0", -1000.0..=1000.0)?,
+        elo1: pairs.required("elo1", -1000.0..=1000.0)?,
+        alpha: pairs.number("alpha", 0.0..=1.0)?.unwrap_or(0.05),
+        beta: pairs.number("beta", 0.0..=1.0)?.unwrap_or(0.05),
+        model: pairs.choice("model", models)?.unwrap_or(Model::Normalized),
+    };
+    sprt.validate().map(|()| sprt)
+}
+
+impl Args {
+    fn plan(&self, engines: &[Vec<String>]) -> Result<Plan> {
+        ensure!(engines.len() >= 2, "a match needs two engines or more");
+        ensure!(engines.len() == 2 || self.sprt.is_none(), "-sprt needs exactly two engines");
+        let rounds = self.rounds.unwrap_or(if self.sprt.is_some() { 50_000 } else { 10 });
+        Ok(Plan {
+            engines: self.engines.specs(engines, None)?,
+            conditions: self.games.conditions()?,
+            tournament: self.tournament,
+            rounds: self.firstround..self.firstround + rounds,
+            sprt: self.sprt.as_ref().map(|words| Pairs::read("-sprt", words, sprt)).transpose()?,
+        })
+    }
+}
+
+pub fn run(args: Args, engines: &[Vec<String>], stop: &Stop) -> Result<()> {
+    let plan = args.plan(engines).map_err(Usage)?;
+    let mut contest = Match::open(&plan, args.out.as_deref(), stop)?;
+    warn_if_crowded(&contest.engines, args.games.concurrency());
+    if contest.reuses_openings() && args.rounds.is_some() {
+        note("warning: there are more pairs than openings, so games may be repeated, which voids the result");
+    }
+    let (done, total) = contest.progress();
+    if done > 0 {
+        note(&format!("resuming after {done} games"));
+    }
+    let mut progress = Progress::new(done, total, "games");
+    let played = contest.play(args.games.concurrency(), stop, move |game, tally| {
+        progress.warn_of_fault(game);
+        progress.advance(|| running_result(tally));
+    });
+    // What was played is worth seeing even if the match broke off.
+    let summary = contest.tally.summary();
+    let printed = if summary.games > 0 { print_figures(&summary, args.json, match_text) } else { Ok(()) };
+    played.and(printed)?;
+    ensure!(stop.check().is_ok(), "interrupted{}", if args.out.is_some() { "; the same command resumes" } else { "" });
+    Ok(())
+}

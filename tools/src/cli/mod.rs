@@ -1,0 +1,82 @@
+//! The command line.
+
+mod flags;
+mod matches;
+mod openings;
+mod pairs;
+mod report;
+mod speed;
+mod terminal;
+mod tune;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser};
+
+use crate::stop::Stop;
+
+/// Matches, statistics and tuning for USI shogi engines.
+///
+/// Every flag takes one dash, as in fastchess, or two.
+#[derive(Parser)]
+#[command(name = "idaten-lab", version)]
+enum Command {
+    /// Play a match or a tournament
+    Match(matches::Args),
+    /// Merge the folders of a match, and show its result
+    Report(report::Args),
+    /// Tune an engine's options by SPSA
+    Tune(tune::Args),
+    /// Print distinct, balanced start positions
+    Openings(openings::Args),
+    /// Compare engines' speed and memory
+    Speed(speed::Args),
+}
+
+/// An error in the command itself.
+#[derive(Debug, thiserror::Error)]
+#[error("{0:#}")]
+struct Usage(anyhow::Error);
+
+/// Gives a second dash to each long flag that has one, since clap would read `-engine` as six short flags.
+fn with_two_dashes(mut args: Vec<OsString>) -> Vec<OsString> {
+    for arg in args.iter_mut().skip(1).take_while(|arg| *arg != "--") {
+        if let Some(name) = arg.to_str().and_then(|arg| arg.strip_prefix('-'))
+            && name.len() > 1
+            && name.starts_with(|c: char| c.is_ascii_lowercase())
+        {
+            *arg = format!("--{name}").into();
+        }
+    }
+    args
+}
+
+pub fn main() -> ExitCode {
+    let matches = Command::command().get_matches_from(with_two_dashes(std::env::args_os().collect()));
+    let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    // The derived structure cannot keep each `-engine`'s words apart.
+    let engines = matches.subcommand().and_then(|(_, flags)| flags.try_get_occurrences::<String>("engine").ok()?);
+    let engines: Vec<Vec<String>> = engines.into_iter().flatten().map(|words| words.cloned().collect()).collect();
+
+    let result = match command {
+        Command::Match(args) => matches::run(args, &engines, &stop_on_signal()),
+        Command::Report(args) => report::run(args),
+        Command::Tune(args) => tune::run(args, &engines, &stop_on_signal()),
+        Command::Openings(args) => openings::run(args, &stop_on_signal()),
+        Command::Speed(args) => speed::run(args, &engines, &stop_on_signal()),
+    };
+    let Some(error) = result.err().filter(|error| !error.is::<terminal::OutputClosed>()) else {
+        return ExitCode::SUCCESS;
+    };
+    terminal::note(&format!("error: {error:#}"));
+    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+}
+
+fn stop_on_signal() -> Stop {
+    let stop = Stop::default();
+    let raised = stop.clone();
+    // Without a handler Ctrl-C is a kill, which loses nothing either.
+    let _ = ctrlc::set_handler(move || raised.raise());
+    stop
+}

@@ -1,0 +1,45 @@
+//! `idaten-lab openings`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::value_parser;
+
+use super::terminal::{Progress, cores, print};
+use crate::openings::Recipe;
+use crate::stop::Stop;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// How many to make
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = value_parser!(u32).range(1..=1_000_000))]
+    count: u32,
+    /// The length of each
+    #[arg(long, value_name = "N", default_value_t = 12, value_parser = value_parser!(u8).range(1..=100))]
+    plies: u8,
+    /// The size of the search that judges each
+    #[arg(long, value_name = "N", default_value_t = 20_000, value_parser = value_parser!(u64).range(1..=1_000_000_000))]
+    nodes: u64,
+    /// The furthest from level that one may be, in centipawns
+    #[arg(long, value_name = "CP", default_value_t = 100)]
+    margin: u16,
+    /// The seed of the moves
+    #[arg(long, value_name = "SEED", default_value_t = 1)]
+    srand: u64,
+    /// Judge with the nn.bin in this folder, not the built-in evaluation
+    #[arg(long, value_name = "DIR")]
+    eval_dir: Option<PathBuf>,
+    /// Searches to run at once [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    concurrency: Option<u16>,
+}
+
+pub fn run(args: Args, stop: &Stop) -> Result<()> {
+    let Args { count, plies, nodes, margin, srand: seed, eval_dir, concurrency } = args;
+    let recipe = Recipe { count: count as usize, plies: plies.into(), nodes, margin: margin.into(), seed, eval_dir };
+    let mut progress = Progress::new(0, count.into(), "openings");
+    recipe.generate(concurrency.map_or_else(cores, usize::from), stop, |position| {
+        progress.advance(String::new);
+        progress.aside(|| print(position.to_usi().trim_start_matches("position ")))
+    })
+}

@@ -1,0 +1,84 @@
+//! The `KEY=VALUE` words after a flag.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use anyhow::{Context, Result, bail};
+use idaten::unstable::types::text::quote;
+
+/// The longest time that can be given: a day.
+const MOST_SECONDS: f64 = 86_400.0;
+
+/// Keys are taken out as they are read, so that whatever is left is a mistake. The last of a repeated key wins.
+pub struct Pairs {
+    pairs: Vec<(String, String)>,
+    known: Vec<String>,
+}
+
+impl Pairs {
+    /// Reads `words` with `read`. A word with no `=` is a switch.
+    pub fn read<T>(flag: &str, words: &[String], read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let split = |word: &String| {
+            let (key, value) = word.split_once('=').unwrap_or((word, "true"));
+            (key.to_owned(), value.to_owned())
+        };
+        let mut pairs = Self { pairs: words.iter().map(split).collect(), known: Vec::new() };
+        let value = read(&mut pairs).with_context(|| flag.to_owned())?;
+        if let Some((key, _)) = pairs.pairs.first() {
+            bail!("{flag}: {} is not one of {}", quote(key), pairs.known.join(", "));
+        }
+        Ok(value)
+    }
+
+    pub fn text(&mut self, key: &str) -> Option<String> {
+        self.known.push(key.into());
+        self.pairs.extract_if(.., |pair| pair.0 == key).last().map(|pair| pair.1)
+    }
+
+    /// Those whose keys start with `prefix`, without it.
+    pub fn family(&mut self, prefix: &str) -> Vec<(String, String)> {
+        self.known.push(format!("{prefix}NAME"));
+        let found = self.pairs.extract_if(.., |pair| pair.0.starts_with(prefix));
+        found.map(|(key, value)| (key[prefix.len()..].to_owned(), value)).collect()
+    }
+
+    pub fn parsed<T>(&mut self, key: &str, expected: &str, parse: impl FnOnce(&str) -> Option<T>) -> Result<Option<T>> {
+        let parse = |text: String| parse(&text).with_context(|| format!("{key} is {}, not {expected}", quote(&text)));
+        self.text(key).map(parse).transpose()
+    }
+
+    pub fn number<T: FromStr + PartialOrd + Display>(
+        &mut self,
+        key: &str,
+        range: RangeInclusive<T>,
+    ) -> Result<Option<T>> {
+        let expected = format!("a number from {} to {}", range.start(), range.end());
+        self.parsed(key, &expected, |text| text.parse().ok().filter(|number| range.contains(number)))
+    }
+
+    pub fn required<T: FromStr + PartialOrd + Display>(&mut self, key: &str, range: RangeInclusive<T>) -> Result<T> {
+        self.number(key, range)?.with_context(|| format!("{key}= is missing"))
+    }
+
+    pub fn choice<T: Copy>(&mut self, key: &str, choices: [(&str, T); 2]) -> Result<Option<T>> {
+        let expected = format!("{} or {}", choices[0].0, choices[1].0);
+        self.parsed(key, &expected, |text| choices.iter().find(|choice| choice.0 == text).map(|choice| choice.1))
+    }
+
+    pub fn switch(&mut self, key: &str) -> Result<bool> {
+        Ok(self.choice(key, [("true", true), ("false", false)])?.unwrap_or(false))
+    }
+
+    /// A time above zero, given in seconds.
+    pub fn millis(&mut self, key: &str) -> Result<Option<u64>> {
+        self.parsed(key, &format!("seconds from 0.001 to {MOST_SECONDS}"), |text| millis(text).filter(|&ms| ms > 0))
+    }
+}
+
+/// Reads `[MINUTES:]SECONDS`.
+pub fn millis(text: &str) -> Option<u64> {
+    let (minutes, seconds) = text.split_once(':').unwrap_or(("0", text));
+    let seconds = f64::from(minutes.parse::<u32>().ok()?) * 60.0 + seconds.parse::<f64>().ok()?;
+    (0.0..=MOST_SECONDS).contains(&seconds).then(|| (seconds * 1000.0).round() as u64)
+}

@@ -1,0 +1,78 @@
+//! `idaten-lab speed`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use clap::value_parser;
+use idaten::{EnteringKingRule, Position, Rules};
+
+use super::Usage;
+use super::flags::EngineFlags;
+use super::terminal::{Progress, cores, note, print_figures};
+use crate::engine::{Engine, Limit, Time};
+use crate::openings::{Openings, Order};
+use crate::report::speed_text;
+use crate::speed::Plan;
+use crate::stop::Stop;
+use crate::text;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    engines: EngineFlags,
+    /// Positions, one a line [default: eight built-in openings, or the start position for -perft]
+    #[arg(long, value_name = "FILE")]
+    positions: Option<PathBuf>,
+    /// Times to go through the positions
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u16).range(1..=1000))]
+    rounds: u16,
+    /// Measure with each of these numbers of threads
+    #[arg(long, value_name = "N,N...", value_delimiter = ',', value_parser = value_parser!(u16).range(1..=4096))]
+    threads: Vec<u16>,
+    /// Time `go perft DEPTH` instead of the search
+    #[arg(long, value_name = "DEPTH", value_parser = value_parser!(u32).range(1..=20))]
+    perft: Option<u32>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    fn positions(&self) -> Result<Vec<String>> {
+        match &self.positions {
+            Some(path) => text::parse_file(path, |line| Ok(line.parse::<Position>()?.to_usi())),
+            None if self.perft.is_some() => Ok(vec![Position::startpos().to_usi()]),
+            None => {
+                let openings = Openings::load(None, Rules::default(), Order::Sequential, 0)?;
+                Ok((0..8).map(|index| openings.get(index).to_usi()).collect())
+            }
+        }
+    }
+}
+
+pub fn run(args: Args, engines: &[Vec<String>], stop: &Stop) -> Result<()> {
+    let one_second = Limit { time: Some(Time::Fixed { move_ms: 1000 }), ..Limit::default() };
+    let specs = args.engines.specs(engines, Some(one_second)).map_err(Usage)?;
+    if specs
+        .iter()
+        .any(|spec| matches!(spec.limit.time, Some(Time::Fischer { .. } | Time::Byoyomi { main_ms: 1.., .. })))
+    {
+        return Err(Usage(anyhow!("speed takes st=, byoyomi=, nodes= or depth=, but not tc=")).into());
+    }
+    let plan = Plan {
+        positions: args.positions()?,
+        engines: Engine::probe_all(&specs, EnteringKingRule::default(), stop)?,
+        rounds: args.rounds.into(),
+        threads: args.threads.iter().map(|&threads| threads.into()).collect(),
+        perft: args.perft,
+    };
+    if let Some(threads) = plan.threads.iter().find(|&&threads| threads > cores()) {
+        note(&format!("warning: {threads} threads are more than the {} cores", cores()));
+    }
+    let mut progress = Progress::new(0, plan.searches(), "searches");
+    let comparison = plan.run(stop, move || progress.advance(String::new))?;
+    if plan.perft.is_some() && comparison.results.windows(2).any(|rows| rows[0].nodes != rows[1].nodes) {
+        note("warning: the engines' perft counts differ, so they did not do the same work");
+    }
+    print_figures(&comparison, args.json, speed_text)
+}

@@ -1,0 +1,95 @@
+//! Results on standard output; progress and warnings on standard error.
+
+use std::io::{self, ErrorKind, Write};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use crate::engine::Engine;
+use crate::play::Game;
+
+/// How often progress is written to a log, which cannot show a bar.
+const LOG_INTERVAL: Duration = Duration::from_secs(30);
+
+/// Standard output's reader has gone, as `head` does. That ends the work, and is no failure.
+#[derive(Debug, thiserror::Error)]
+#[error("the output was closed")]
+pub struct OutputClosed;
+
+pub fn print(text: &str) -> Result<()> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(OutputClosed.into()),
+        result => result.context("cannot write the result"),
+    }
+}
+
+pub fn print_figures<T: Serialize>(figures: &T, json: bool, as_text: fn(&T) -> String) -> Result<()> {
+    print(&if json { serde_json::to_string_pretty(figures)? } else { as_text(figures) })
+}
+
+/// Engines' words get into these, so control characters are kept from the terminal.
+pub fn note(text: &str) {
+    let _ = writeln!(io::stderr(), "{}", text.replace(|c: char| c.is_control() && c != '\n', "?"));
+}
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+pub fn warn_if_crowded(engines: &[Engine], concurrency: usize) {
+    let most = engines.iter().map(Engine::threads).max().unwrap_or(1);
+    let thinkers = if engines.iter().any(|engine| engine.spec.ponder) { 2 } else { 1 };
+    let threads = most.saturating_mul(thinkers * concurrency);
+    if threads > cores() {
+        note(&format!("warning: {threads} threads will think at once on {} cores, so times will be unfair", cores()));
+    }
+}
+
+/// It leaves the screen when dropped.
+pub struct Progress {
+    bar: ProgressBar,
+    unit: &'static str,
+    logged: Instant,
+}
+
+impl Progress {
+    pub fn new(done: u64, total: u64, unit: &'static str) -> Self {
+        let template = format!("{{bar:20}} {{pos}}/{{len}} {unit}  {{elapsed}}  {{wide_msg}}");
+        let style = ProgressStyle::with_template(&template).expect("the template is valid");
+        let bar = ProgressBar::new(total).with_style(style).with_position(done);
+        bar.tick();
+        Self { bar, unit, logged: Instant::now() }
+    }
+
+    pub fn advance(&mut self, message: impl FnOnce() -> String) {
+        self.bar.inc(1);
+        if !self.bar.is_hidden() {
+            self.bar.set_message(message());
+        } else if self.logged.elapsed() >= LOG_INTERVAL {
+            self.logged = Instant::now();
+            let (done, total) = (self.bar.position(), self.bar.length().unwrap_or(0));
+            note(format!("{done}/{total} {}  {}", self.unit, message()).trim_end());
+        }
+    }
+
+    /// Takes the bar off the screen while `write` uses it.
+    pub fn aside<T>(&self, write: impl FnOnce() -> T) -> T {
+        self.bar.suspend(write)
+    }
+
+    pub fn warn_of_fault(&self, game: &Game) {
+        if let (Some(culprit), Some(detail)) = (game.culprit(), &game.detail) {
+            self.aside(|| {
+                note(&format!("warning: {culprit} lost in round {} by {}: {detail}", game.round, game.reason))
+            });
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

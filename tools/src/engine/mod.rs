@@ -1,0 +1,188 @@
+//! Any USI engine: what the user asked for, what it turned out to be, and its running process.
+
+mod identity;
+mod input;
+mod limit;
+mod options;
+mod output;
+mod process;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use idaten::EnteringKingRule;
+
+pub use identity::{Identity, sha256};
+pub use limit::{Limit, Time};
+use options::Declared;
+pub use output::BestMove;
+pub use process::{Deadline, Fault, Process};
+
+use crate::stop::Stop;
+
+/// Engines' names for the number of threads.
+const THREAD_OPTIONS: [&str; 3] = ["Threads", "Thread", "NumberOfThreads"];
+/// A short timeout is for moves; starting a program can take longer on a busy machine.
+const LEAST_START_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// An engine as the user describes it.
+#[derive(Clone, Debug)]
+pub struct Spec {
+    pub command: PathBuf,
+    pub args: Vec<String>,
+    pub dir: Option<PathBuf>,
+    pub env: BTreeMap<String, String>,
+    pub name: Option<String>,
+    /// In the order to send them, since some engines care.
+    pub options: Vec<(String, String)>,
+    pub limit: Limit,
+    pub ponder: bool,
+    /// How late a move may be.
+    pub margin: Duration,
+    /// The longest wait for an answer that no clock covers.
+    pub timeout: Duration,
+}
+
+impl Spec {
+    pub fn new(command: impl Into<PathBuf>, limit: Limit) -> Self {
+        Self {
+            command: command.into(),
+            args: Vec::new(),
+            dir: None,
+            env: BTreeMap::new(),
+            name: None,
+            options: Vec::new(),
+            limit,
+            ponder: false,
+            margin: Duration::from_millis(100),
+            timeout: Duration::from_secs(60),
+        }
+    }
+}
+
+/// An engine that is known to start and to have the options that are set.
+#[derive(Clone)]
+pub struct Engine {
+    pub name: String,
+    pub spec: Spec,
+    /// What it calls itself.
+    id: String,
+    binary: PathBuf,
+    modified: Option<SystemTime>,
+    declared: Vec<Declared>,
+}
+
+impl Engine {
+    /// Starts each engine once to learn what it is, sets the fair defaults, and gives it a name of its own.
+    pub fn probe_all(specs: &[Spec], rule: EnteringKingRule, stop: &Stop) -> Result<Vec<Self>> {
+        let mut engines: Vec<Self> = Vec::new();
+        for spec in specs {
+            let mut engine = Self::probe(spec, rule, stop)?;
+            let base = engine.name.clone();
+            for number in 2.. {
+                if engines.iter().all(|other| other.name != engine.name) {
+                    break;
+                }
+                engine.name = format!("{base} ({number})");
+            }
+            engines.push(engine);
+        }
+        Ok(engines)
+    }
+
+    fn probe(spec: &Spec, rule: EnteringKingRule, stop: &Stop) -> Result<Self> {
+        let shown = spec.command.display();
+        let dir = std::path::absolute(spec.dir.as_deref().unwrap_or(".".as_ref()))?;
+        ensure!(dir.is_dir(), "cannot start {shown}: there is no folder {}", dir.display());
+        let binary = which::which_in(&spec.command, std::env::var_os("PATH"), &dir)
+            .or_else(|_| which::which(dir.join(&spec.command)))
+            .map_err(|_| anyhow!("cannot start {shown}: no such program, or it is not executable"))?;
+        let mut engine = Self {
+            name: spec.name.clone().unwrap_or_else(|| shown.to_string()),
+            spec: spec.clone(),
+            id: String::new(),
+            modified: binary.metadata().and_then(|file| file.modified()).ok(),
+            binary,
+            declared: Vec::new(),
+        };
+        let (_, greeting) = engine.greet(stop)?;
+        engine.declared = greeting.iter().filter_map(|line| Declared::parse(line)).collect();
+        engine.id = greeting.iter().find_map(|line| line.strip_prefix("id name ")).unwrap_or_default().trim().into();
+        if spec.name.is_none() && !engine.id.is_empty() {
+            engine.name = engine.id.clone();
+        }
+
+        engine.spec.options.clear();
+        let (ponder, rule) = (spec.ponder.to_string(), rule.to_string());
+        let defaults = [("USI_OwnBook", "false"), ("USI_Ponder", &ponder), ("EnteringKingRule", &rule)];
+        for (name, value) in THREAD_OPTIONS.map(|name| (name, "1")).into_iter().chain(defaults) {
+            if let Ok(option) = engine.checked(name, value) {
+                engine.spec.options.push(option);
+            }
+        }
+        for (name, value) in &spec.options {
+            engine.set(name, value)?;
+        }
+        Ok(engine)
+    }
+
+    /// The option under the engine's own spelling, if the engine has it and it takes this value.
+    pub fn checked(&self, name: &str, value: &str) -> Result<(String, String)> {
+        let Some(option) = self.declared.iter().find(|option| option.name.eq_ignore_ascii_case(name)) else {
+            let known: Vec<_> = self.declared.iter().map(|option| option.name.as_str()).collect();
+            anyhow::bail!("{} has no option {name}; it has: {}", self.name, known.join(", "));
+        };
+        let value = option.accept(value).with_context(|| format!("{}: option {name}", self.name))?;
+        Ok((option.name.clone(), value))
+    }
+
+    fn set(&mut self, name: &str, value: &str) -> Result<()> {
+        let option = self.checked(name, value)?;
+        self.spec.options.retain(|(name, _)| *name != option.0);
+        self.spec.options.push(option);
+        Ok(())
+    }
+
+    fn option(&self, name: &str) -> Option<&str> {
+        self.spec.options.iter().find(|(set, _)| set.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    pub fn threads(&self) -> usize {
+        THREAD_OPTIONS.iter().find_map(|name| self.option(name)?.parse().ok()).unwrap_or(1)
+    }
+
+    pub fn with_threads(&self, threads: usize) -> Result<Self> {
+        let mut engine = self.clone();
+        if threads != self.threads() {
+            let name = THREAD_OPTIONS.into_iter().find(|name| self.option(name).is_some());
+            engine.set(name.unwrap_or(THREAD_OPTIONS[0]), &threads.to_string())?;
+        }
+        Ok(engine)
+    }
+
+    /// A new process with its options sent. It has not been asked `isready`.
+    pub fn start(&self, stop: &Stop) -> Result<Process> {
+        // A rebuild during a match would otherwise change the player at its next restart.
+        let modified = self.binary.metadata().and_then(|file| file.modified()).ok();
+        ensure!(modified == self.modified, "{} has changed since this run began", self.binary.display());
+        let (process, _) = self.greet(stop)?;
+        process.set_options(&self.spec.options);
+        Ok(process)
+    }
+
+    /// A new process, and the lines that it printed before `usiok`.
+    fn greet(&self, stop: &Stop) -> Result<(Process, Vec<String>)> {
+        let mut command = Command::new(&self.binary);
+        command.args(&self.spec.args).envs(&self.spec.env);
+        if let Some(dir) = &self.spec.dir {
+            command.current_dir(dir);
+        }
+        let context = || format!("cannot start {}", self.name);
+        let mut process = Process::spawn(&mut command, stop).with_context(context)?;
+        let greeting = process.greet(self.spec.timeout.max(LEAST_START_TIMEOUT)).with_context(context)?;
+        Ok((process, greeting))
+    }
+}

@@ -1,0 +1,171 @@
+//! Reading what an engine prints, on a thread of its own.
+//!
+//! `info` lines stop here, so that the thread that runs the game wakes once a move.
+
+use std::io::{BufRead, BufReader, Read};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::SyncSender;
+use std::time::Instant;
+
+use idaten::unstable::types::text::decode;
+use parking_lot::Mutex;
+
+use super::Fault;
+
+const LONGEST_LINE: usize = 64 << 10;
+/// The most that an engine may print between two commands.
+const LONGEST_ANSWER: usize = 16 << 20;
+/// A mate in `n` plies is scored as this less `n`.
+const MATE: i32 = 100_000;
+
+/// The end of a search.
+#[derive(Debug)]
+pub struct BestMove {
+    /// A move, `resign`, `win`, or any nonsense.
+    pub word: String,
+    pub ponder: Option<String>,
+    /// The last of the best line, in centipawns for the mover.
+    pub score: Option<i32>,
+    pub nodes: Option<u64>,
+}
+
+pub enum Message {
+    BestMove(BestMove),
+    /// Any other line but `info`.
+    Line(String),
+}
+
+/// A message and when it was read, or the reason that there will be no more.
+pub type Event = Result<(Message, Instant), Fault>;
+
+#[derive(Default)]
+pub struct Shared {
+    /// Bytes printed since the last command.
+    pub printed: AtomicUsize,
+    /// The last thing said in words, on either stream. It often tells why an engine died.
+    pub remark: Mutex<String>,
+}
+
+#[derive(Default)]
+struct Info {
+    score: Option<i32>,
+    nodes: Option<u64>,
+}
+
+impl Info {
+    fn update<'a>(&mut self, mut words: impl Iterator<Item = &'a str>) {
+        let (mut score, mut is_best_line) = (None, true);
+        while let Some(word) = words.next() {
+            match word {
+                "pv" | "string" => break,
+                "nodes" => self.nodes = words.next().and_then(|word| word.parse().ok()).or(self.nodes),
+                "multipv" => is_best_line = matches!(words.next(), Some("0" | "1")),
+                "cp" => score = words.next().and_then(|word| word.parse().ok()).map(|cp: i32| cp.clamp(-MATE, MATE)),
+                // The length may be missing, as in `mate +`, and `mate -0` is a loss.
+                "mate" => {
+                    score = words.next().map(|word| {
+                        let plies: u16 = word.trim_start_matches(['+', '-']).parse().unwrap_or(0);
+                        (MATE - i32::from(plies)) * if word.starts_with('-') { -1 } else { 1 }
+                    });
+                }
+                _ => {}
+            }
+        }
+        if is_best_line {
+            self.score = score.or(self.score);
+        }
+    }
+}
+
+/// Returns when the output ends or goes wrong, or nobody listens.
+pub fn read_stdout(stdout: impl Read, shared: &Shared, events: &SyncSender<Event>) {
+    let (mut reader, mut bytes, mut info) = (BufReader::new(stdout), Vec::new(), Info::default());
+    let fault = loop {
+        let length = next_line(&mut reader, &mut bytes);
+        if length == 0 {
+            break Fault::Crash(String::new());
+        }
+        if length >= LONGEST_LINE || shared.printed.fetch_add(length, Ordering::Relaxed) > LONGEST_ANSWER {
+            break Fault::Flood;
+        }
+        // The escape character is let through for coloured banners.
+        let is_text = |c: char| !c.is_control() || c.is_ascii_whitespace() || c == '\x1b';
+        let Some(line) = decode(&bytes).filter(|line| line.chars().all(is_text)) else {
+            break Fault::NotText;
+        };
+        let line = line.trim();
+        let mut words = line.split_ascii_whitespace();
+        let message = match words.next() {
+            None => continue,
+            Some("info") => {
+                match line.strip_prefix("info string ") {
+                    Some(remark) => remark.clone_into(&mut shared.remark.lock()),
+                    None => info.update(words),
+                }
+                continue;
+            }
+            Some("bestmove") => {
+                let Info { score, nodes } = std::mem::take(&mut info);
+                let word = words.next().unwrap_or_default().into();
+                let ponder = words.skip_while(|&word| word != "ponder").nth(1).map(str::to_owned);
+                Message::BestMove(BestMove { word, ponder, score, nodes })
+            }
+            Some(first) => {
+                if !matches!(first, "id" | "option" | "usiok" | "readyok") {
+                    line.clone_into(&mut shared.remark.lock());
+                }
+                Message::Line(line.into())
+            }
+        };
+        if events.send(Ok((message, Instant::now()))).is_err() {
+            return;
+        }
+    };
+    let _ = events.send(Err(fault));
+}
+
+/// An engine blocks if nobody drains this.
+pub fn read_stderr(stderr: impl Read, shared: &Shared) {
+    let (mut reader, mut bytes) = (BufReader::new(stderr), Vec::new());
+    while next_line(&mut reader, &mut bytes) > 0 {
+        let line = String::from_utf8_lossy(bytes.trim_ascii());
+        // Rust follows a panic's message with a note on backtraces.
+        if !line.is_empty() && !line.starts_with("note: ") {
+            *shared.remark.lock() = line.into();
+        }
+    }
+}
+
+fn next_line(reader: &mut impl BufRead, bytes: &mut Vec<u8>) -> usize {
+    bytes.clear();
+    reader.take(LONGEST_LINE as u64).read_until(b'\n', bytes).unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn search(output: &[u8]) -> BestMove {
+        let (sender, events) = std::sync::mpsc::sync_channel(2);
+        read_stdout(output, &Shared::default(), &sender);
+        let Ok((Message::BestMove(best), _)) = events.recv().unwrap() else { panic!("no bestmove") };
+        best
+    }
+
+    #[test]
+    fn the_score_is_the_best_lines_last() {
+        let best = search(
+            b"info depth 1 score cp 5 nodes 9 pv 7g7f rep_draw\r\ninfo multipv 1 score cp -20 upperbound\n\
+              info score cp 900 multipv 2 nodes 30\ninfo string \x92\xe8\x90\xd5 cp 7\n\nbestmove 7g7f ponder 3c3d\r\n",
+        );
+        assert_eq!((&*best.word, best.ponder.as_deref()), ("7g7f", Some("3c3d")));
+        assert_eq!((best.score, best.nodes), (Some(-20), Some(30)));
+    }
+
+    #[test]
+    fn mates_keep_their_sign() {
+        for (word, score) in [("3", MATE - 3), ("-4", 4 - MATE), ("+", MATE), ("-", -MATE), ("-0", -MATE)] {
+            assert_eq!(search(format!("info score mate {word}\nbestmove resign\n").as_bytes()).score, Some(score));
+        }
+    }
+}

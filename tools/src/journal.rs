@@ -1,0 +1,148 @@
+//! A folder that survives a kill: a header written once, and a log that grows a JSON line at a time.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
+const LOCK: &str = ".lock";
+const LONGEST_ENTRY: u64 = 16 << 20;
+
+/// One kind of folder.
+pub struct Format {
+    pub header: &'static str,
+    pub log: &'static str,
+    pub version: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    rest: T,
+}
+
+/// The log, open for appending. The folder is locked, so that two runs cannot share it.
+pub struct Journal {
+    log: File,
+    _lock: File,
+}
+
+impl Format {
+    /// Makes the folder, or reopens it if `check` accepts its header, and passes each entry to `replay`.
+    pub fn open<H: Serialize + DeserializeOwned, E: DeserializeOwned>(
+        &self,
+        dir: &Path,
+        header: &H,
+        check: impl FnOnce(&H) -> Result<()>,
+        replay: impl FnMut(E) -> Result<()>,
+    ) -> Result<Journal> {
+        let name = dir.display();
+        fs::create_dir_all(dir).with_context(|| format!("cannot make the folder {name}"))?;
+        let (header_path, draft) = (dir.join(self.header), dir.join(format!("{}.new", self.header)));
+        if !header_path.exists() {
+            // A kill may have left the draft and the lock. Anything else is someone's work.
+            for entry in fs::read_dir(dir)? {
+                let entry = entry?;
+                let ours = entry.path() == draft || entry.file_name() == LOCK;
+                ensure!(ours, "{name} is not empty and has no {}; choose another folder", self.header);
+            }
+        }
+        let open = |path: &Path| {
+            let file = File::options().create(true).write(true).truncate(false).open(path);
+            file.with_context(|| format!("cannot write in {name}"))
+        };
+        // The lock has a file of its own, since on Windows it would keep readers out of the log.
+        // A file system that has no locks gives another error, and is no reason to refuse.
+        let lock = open(&dir.join(LOCK))?;
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            bail!("{name} is in use by another run");
+        }
+        if header_path.exists() {
+            check(&self.read_header(dir)?).with_context(|| format!("cannot resume {name}"))?;
+        } else {
+            let mut file = File::create(&draft)?;
+            writeln!(file, "{}", serde_json::to_string_pretty(&Versioned { version: self.version, rest: header })?)?;
+            file.sync_all()?;
+            fs::rename(&draft, &header_path)?;
+        }
+        let mut log = open(&dir.join(self.log))?;
+        log.set_len(self.read_log(dir, replay)?)?;
+        log.seek(SeekFrom::End(0))?;
+        Ok(Journal { log, _lock: lock })
+    }
+
+    pub fn read_header<H: DeserializeOwned>(&self, dir: &Path) -> Result<H> {
+        let path = dir.join(self.header);
+        let read = || {
+            let header: Versioned<Value> =
+                serde_json::from_reader(BufReader::new(File::open(&path)?.take(LONGEST_ENTRY)))?;
+            let (found, known) = (header.version, self.version);
+            ensure!(found == known, "it has version {found}, and this idaten-lab reads version {known}");
+            Ok(H::deserialize(header.rest)?)
+        };
+        read().with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    /// Returns the length of the whole lines. A last line with no end is a write that was cut short, or is going on.
+    pub fn read_log<E: DeserializeOwned>(&self, dir: &Path, mut each: impl FnMut(E) -> Result<()>) -> Result<u64> {
+        let path = dir.join(self.log);
+        let mut reader = BufReader::new(File::open(&path).with_context(|| format!("cannot read {}", path.display()))?);
+        let (mut line, mut length) = (Vec::new(), 0);
+        for number in 1.. {
+            let place = || format!("{}, line {number}", path.display());
+            line.clear();
+            let read = reader.by_ref().take(LONGEST_ENTRY).read_until(b'\n', &mut line).with_context(place)? as u64;
+            ensure!(read < LONGEST_ENTRY, "{} is longer than {} MiB", place(), LONGEST_ENTRY >> 20);
+            if !line.ends_with(b"\n") {
+                break;
+            }
+            length += read;
+            if !line.trim_ascii().is_empty() {
+                each(serde_json::from_slice(&line).with_context(place)?).with_context(place)?;
+            }
+        }
+        Ok(length)
+    }
+}
+
+impl Journal {
+    pub fn append(&mut self, entry: &impl Serialize) -> Result<()> {
+        let mut line = serde_json::to_vec(entry)?;
+        line.push(b'\n');
+        Ok(self.log.write_all(&line)?)
+    }
+}
+
+/// Fails unless the two are equal, naming each field that differs.
+pub fn ensure_same<T: Serialize>(recorded: &T, given: &T) -> Result<()> {
+    fn compare(path: &str, old: &Value, new: &Value, found: &mut Vec<String>) {
+        let inside = |key: &str| if path.is_empty() { key.into() } else { format!("{path}.{key}") };
+        match (old, new) {
+            (Value::Object(a), Value::Object(b)) => {
+                for key in a.keys().chain(b.keys().filter(|key| !a.contains_key(*key))) {
+                    compare(&inside(key), &old[key], &new[key], found);
+                }
+            }
+            (Value::Array(a), Value::Array(b)) if a.len() == b.len() => {
+                for (index, (old, new)) in a.iter().zip(b).enumerate() {
+                    let label = old["name"].as_str().map_or((index + 1).to_string(), str::to_owned);
+                    compare(&inside(&label), old, new, found);
+                }
+            }
+            (Value::Array(a), Value::Array(b)) => found.push(format!("{path}: {} of them, not {}", b.len(), a.len())),
+            _ if old == new => {}
+            _ => {
+                let show = |value: &Value| if value.is_null() { "unset".into() } else { value.to_string() };
+                found.push(format!("{path} is {}, not {}", show(new), show(old)));
+            }
+        }
+    }
+    let mut found = Vec::new();
+    compare("", &serde_json::to_value(recorded)?, &serde_json::to_value(given)?, &mut found);
+    ensure!(found.is_empty(), "the settings differ:\n  {}", found.join("\n  "));
+    Ok(())
+}

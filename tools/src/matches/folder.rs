@@ -1,0 +1,82 @@
+//! A match's folder: `match.json`, `games.jsonl`, and a CSA record of each game.
+
+use std::collections::HashMap;
+use std::fs;
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::{Tally, Tournament, csa};
+use crate::journal::{Format, Journal, ensure_same};
+use crate::play::{Game, Referee};
+use crate::stats::Sprt;
+use crate::{engine, openings};
+
+const FORMAT: Format = Format { header: "match.json", log: "games.jsonl", version: 1 };
+
+/// Everything that must be equal for games to count together.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Settings {
+    pub engines: Vec<engine::Identity>,
+    pub openings: openings::Identity,
+    pub rules: Referee,
+    pub tournament: Tournament,
+    pub sprt: Option<Sprt>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    /// Random, so that a copy of a folder is not counted beside the original.
+    id: String,
+    seed: u64,
+    settings: Settings,
+}
+
+pub struct Folder {
+    journal: Journal,
+    records: PathBuf,
+}
+
+impl Folder {
+    pub fn open(dir: &Path, settings: Settings, seed: u64, replay: impl FnMut(Game) -> Result<()>) -> Result<Self> {
+        let header = Header { id: format!("{:016x}", RandomState::new().hash_one(())), seed, settings };
+        let check = |old: &Header| {
+            ensure_same(&old.settings, &header.settings)?;
+            ensure!(old.seed == seed, "the seed is {seed}, not {}", old.seed);
+            Ok(())
+        };
+        let journal = FORMAT.open(dir, &header, check, replay)?;
+        let records = dir.join("csa");
+        fs::create_dir_all(&records).with_context(|| format!("cannot make {}", records.display()))?;
+        Ok(Self { journal, records })
+    }
+
+    /// The line goes last, and is what makes the game count: a record without one is played again and replaced.
+    pub fn save(&mut self, game: &Game, [black, white]: [usize; 2]) -> Result<()> {
+        let path = self.records.join(format!("{:06}-{}-{}.csa", game.round, black + 1, white + 1));
+        fs::write(&path, csa::write(game)?).with_context(|| format!("cannot write {}", path.display()))?;
+        self.journal.append(game).with_context(|| format!("cannot write {}", FORMAT.log))
+    }
+}
+
+/// The games of one or more folders. They may differ in seed and rounds, and may still be in play.
+pub fn merge(dirs: &[PathBuf]) -> Result<Tally> {
+    let (mut merged, mut ids) = (None, HashMap::new());
+    for dir in dirs {
+        let Header { id, settings, .. } = FORMAT.read_header(dir)?;
+        let context = || format!("cannot read the match in {}", dir.display());
+        ensure!(settings.engines.len() >= 2, "{}: it has fewer than two engines", context());
+        settings.sprt.as_ref().map_or(Ok(()), Sprt::validate).with_context(context)?;
+        if let Some(other) = ids.insert(id, dir) {
+            bail!("{} and {} are copies of one folder", other.display(), dir.display());
+        }
+        let tally = merged.get_or_insert_with(|| Tally::new(settings.clone()));
+        ensure_same(&tally.settings, &settings)
+            .with_context(|| format!("cannot merge {} with {}", dir.display(), dirs[0].display()))?;
+        FORMAT.read_log(dir, |game| tally.add(&game).map(drop))?;
+        tally.end_folder();
+    }
+    merged.context("no folder was given")
+}

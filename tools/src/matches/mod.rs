@@ -1,0 +1,180 @@
+//! Matches and tournaments.
+
+mod csa;
+mod folder;
+mod summary;
+mod tally;
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use idaten::Position;
+use serde::{Deserialize, Serialize};
+
+pub use folder::{Settings, merge};
+pub use summary::{Encounter, Summary};
+pub use tally::Tally;
+
+use crate::engine::{Engine, Spec};
+use crate::openings::{Openings, Order};
+use crate::play::{Game, Referee, Seat, Table, Work, play_all};
+use crate::stats::{Sprt, Verdict};
+use crate::stop::Stop;
+use folder::Folder;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+#[value(rename_all = "lower")]
+pub enum Tournament {
+    /// Everyone plays everyone
+    #[default]
+    RoundRobin,
+    /// The first engine plays each of the others
+    Gauntlet,
+}
+
+impl Tournament {
+    /// Who meets whom, the earlier engine first.
+    fn pairings(self, engines: usize) -> Vec<[usize; 2]> {
+        let firsts = if self == Self::Gauntlet { 1 } else { engines };
+        (0..firsts).flat_map(|first| (first + 1..engines).map(move |second| [first, second])).collect()
+    }
+}
+
+/// How games are played: what a match and a tuning run have in common.
+#[derive(Clone, Debug, Default)]
+pub struct Conditions {
+    pub referee: Referee,
+    /// `None` is the built-in set.
+    pub openings: Option<PathBuf>,
+    pub order: Order,
+    pub seed: u64,
+}
+
+impl Conditions {
+    pub fn load_openings(&self) -> Result<Openings> {
+        Openings::load(self.openings.as_deref(), self.referee.rules(), self.order, self.seed)
+    }
+}
+
+/// A match as it is asked for.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub engines: Vec<Spec>,
+    pub conditions: Conditions,
+    pub tournament: Tournament,
+    /// Numbered from 1. A round's number decides its openings, so disjoint ranges are disjoint work.
+    pub rounds: Range<u64>,
+    pub sprt: Option<Sprt>,
+}
+
+/// A match that is ready to play, with whatever its folder already held.
+pub struct Match {
+    pub engines: Vec<Engine>,
+    pub tally: Tally,
+    openings: Openings,
+    rounds: Range<u64>,
+    played: HashSet<Fixture>,
+    folder: Option<Folder>,
+}
+
+/// A round, and who has Black and White.
+type Fixture = (u64, [usize; 2]);
+
+impl Match {
+    pub fn open(plan: &Plan, out: Option<&Path>, stop: &Stop) -> Result<Self> {
+        let Conditions { referee, seed, .. } = plan.conditions;
+        let openings = plan.conditions.load_openings()?;
+        let engines = Engine::probe_all(&plan.engines, referee.entering_king, stop)?;
+        let settings = Settings {
+            engines: engines.iter().map(Engine::identity).collect::<Result<_>>()?,
+            openings: openings.identity.clone(),
+            rules: referee,
+            tournament: plan.tournament,
+            sprt: plan.sprt,
+        };
+        let (mut tally, mut played) = (Tally::new(settings.clone()), HashSet::new());
+        let replay = |game: Game| {
+            played.insert((game.round, tally.add(&game)?));
+            Ok(())
+        };
+        let folder = out.map(|dir| Folder::open(dir, settings, seed, replay)).transpose()?;
+        Ok(Self { engines, tally, openings, rounds: plan.rounds.clone(), played, folder })
+    }
+
+    fn games_a_round(&self) -> u64 {
+        2 * self.tally.pairings.len() as u64
+    }
+
+    /// How many of the planned games have been played, and how many there are.
+    pub fn progress(&self) -> (u64, u64) {
+        let done = self.played.iter().filter(|(round, _)| self.rounds.contains(round)).count();
+        (done as u64, (self.rounds.end - self.rounds.start) * self.games_a_round())
+    }
+
+    pub fn reuses_openings(&self) -> bool {
+        (self.rounds.end - 1) * self.games_a_round() / 2 > self.openings.identity.count as u64
+    }
+
+    /// Plays what is left. `watch` sees each game once it is saved.
+    pub fn play(&mut self, concurrency: usize, stop: &Stop, watch: impl FnMut(&Game, &Tally) + Send) -> Result<()> {
+        let Self { engines, tally, openings, rounds, played, folder } = self;
+        let (referee, pairings) = (tally.settings.rules, &tally.pairings.clone());
+        let (openings, played) = (&*openings, &*played);
+        let jobs = rounds.clone().flat_map(|round| {
+            let openings = (round - 1) * pairings.len() as u64..;
+            openings
+                .zip(pairings)
+                .flat_map(move |(opening, &[a, b])| [((round, [a, b]), opening), ((round, [b, a]), opening)])
+        });
+        let jobs = jobs
+            .filter(|(fixture, _)| !played.contains(fixture))
+            .map(|(fixture, index)| (fixture, openings.get(index)));
+        let mut run = Run { jobs, tally, folder, watch, finished: Vec::new() };
+        let result = play_all(&mut run, engines, &referee, concurrency, stop);
+        let finished = run.finished;
+        self.played.extend(finished);
+        result
+    }
+}
+
+struct Run<'a, Jobs, Watch> {
+    jobs: Jobs,
+    tally: &'a mut Tally,
+    folder: &'a mut Option<Folder>,
+    watch: Watch,
+    finished: Vec<Fixture>,
+}
+
+impl<Jobs, Watch> Work for Run<'_, Jobs, Watch>
+where
+    Jobs: Iterator<Item = (Fixture, Position)> + Send,
+    Watch: FnMut(&Game, &Tally) + Send,
+{
+    type Job = (Fixture, Position);
+    type Played = Game;
+
+    fn next(&mut self) -> Option<Self::Job> {
+        self.jobs.next()
+    }
+
+    fn play(((round, engines), opening): &Self::Job, table: &mut Table) -> Result<Game> {
+        table.play(*round, opening, engines.map(|engine| Seat { engine, options: &[] }))
+    }
+
+    fn record(&mut self, (fixture, _): Self::Job, game: Game) -> Result<()> {
+        if let Some(folder) = self.folder {
+            folder.save(&game, fixture.1)?;
+        }
+        self.tally.add(&game)?;
+        self.finished.push(fixture);
+        (self.watch)(&game, self.tally);
+        Ok(())
+    }
+
+    fn is_decided(&self) -> bool {
+        self.tally.test().is_some_and(|test| test.verdict != Verdict::Undecided)
+    }
+}

@@ -1,0 +1,135 @@
+//! The running count of a match's games.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::hash::{BuildHasher, RandomState};
+
+use anyhow::{Context, Result, ensure};
+use idaten::Color;
+use serde::Serialize;
+
+use super::Settings;
+use crate::play::{Game, Reason};
+use crate::stats::{Pentanomial, Sprt, Verdict};
+
+/// Losses, draws and wins: indexed by half points.
+pub type Results = [u64; 3];
+
+/// Two engines' games, from the first one's side.
+#[derive(Clone, Default)]
+pub struct Score {
+    pub by_colour: [Results; 2],
+    pub pentanomial: Pentanomial,
+    /// When each pair finished, and its half points.
+    pub pairs: Vec<(u64, usize)>,
+}
+
+/// How an engine used its time, and what it did wrong.
+#[derive(Clone, Default)]
+pub struct Conduct {
+    pub moves: u64,
+    pub total_us: u64,
+    pub worst_us: u64,
+    pub faults: BTreeMap<Reason, u64>,
+}
+
+/// The state of an SPRT.
+#[derive(Clone, Copy, Serialize)]
+pub struct Test {
+    #[serde(flatten)]
+    pub sprt: Sprt,
+    pub llr: f64,
+    pub bounds: [f64; 2],
+    pub verdict: Verdict,
+}
+
+pub struct Tally {
+    pub settings: Settings,
+    pub pairings: Vec<[usize; 2]>,
+    /// One for each pairing.
+    pub scores: Vec<Score>,
+    /// One for each engine.
+    pub conduct: Vec<Conduct>,
+    pub for_black: Results,
+    pub endings: BTreeMap<Reason, u64>,
+    /// How many games had each number of plies.
+    pub lengths: BTreeMap<usize, u64>,
+    pub duplicates: u64,
+    /// The first engine's half points with each colour, by round and pairing.
+    halves: HashMap<(u64, usize), [Option<u8>; 2]>,
+    fingerprints: HashSet<u64>,
+    hasher: RandomState,
+}
+
+impl Tally {
+    pub fn new(settings: Settings) -> Self {
+        let pairings = settings.tournament.pairings(settings.engines.len());
+        Self {
+            scores: vec![Score::default(); pairings.len()],
+            conduct: vec![Conduct::default(); settings.engines.len()],
+            settings,
+            pairings,
+            for_black: [0; 3],
+            endings: BTreeMap::new(),
+            lengths: BTreeMap::new(),
+            duplicates: 0,
+            halves: HashMap::new(),
+            fingerprints: HashSet::new(),
+            hasher: RandomState::new(),
+        }
+    }
+
+    /// Returns the indices of the game's engines, Black's first.
+    pub fn add(&mut self, game: &Game) -> Result<[usize; 2]> {
+        let find = |name: &str| {
+            let index = self.settings.engines.iter().position(|engine| engine.name == name);
+            index.with_context(|| format!("{name} is not in this match"))
+        };
+        let engines @ [black, white] = [find(&game.black)?, find(&game.white)?];
+        let pairing = self.pairings.iter().position(|&pairing| pairing == [black.min(white), black.max(white)]);
+        let pairing =
+            pairing.with_context(|| format!("{} and {} do not meet in this match", game.black, game.white))?;
+
+        let colour = if black < white { Color::Black } else { Color::White };
+        let points = game.result.half_points(colour);
+        let halves = self.halves.entry((game.round, pairing)).or_default();
+        ensure!(halves[colour].is_none(), "this game of round {} is there twice", game.round);
+        halves[colour] = Some(points as u8);
+        let score = &mut self.scores[pairing];
+        score.by_colour[colour][points] += 1;
+        if let [Some(first), Some(second)] = *halves {
+            score.pentanomial[usize::from(first + second)] += 1;
+            score.pairs.push((game.finished_ms, usize::from(first + second)));
+        }
+
+        let mut mover = game.first_mover();
+        for &time in &game.times_us {
+            let conduct = &mut self.conduct[engines[mover]];
+            conduct.moves += 1;
+            conduct.total_us = conduct.total_us.saturating_add(time);
+            conduct.worst_us = conduct.worst_us.max(time);
+            mover = !mover;
+        }
+        if let Some(culprit) = game.culprit() {
+            let conduct = &mut self.conduct[if culprit == game.black { black } else { white }];
+            *conduct.faults.entry(game.reason).or_default() += 1;
+        } else if !self.fingerprints.insert(self.hasher.hash_one((engines, &game.start, &game.moves))) {
+            self.duplicates += 1;
+        }
+        self.for_black[game.result.half_points(Color::Black)] += 1;
+        *self.endings.entry(game.reason).or_default() += 1;
+        *self.lengths.entry(game.moves.len()).or_default() += 1;
+        Ok(engines)
+    }
+
+    /// Games pair up only within a folder, since another may number different openings the same.
+    pub(super) fn end_folder(&mut self) {
+        self.halves.clear();
+    }
+
+    pub fn test(&self) -> Option<Test> {
+        let sprt = self.settings.sprt?;
+        let llr = sprt.llr(self.scores[0].pentanomial);
+        let verdict = if self.duplicates > 0 { Verdict::Void } else { sprt.verdict(llr) };
+        Some(Test { sprt, llr, bounds: sprt.bounds(), verdict })
+    }
+}

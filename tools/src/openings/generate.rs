@@ -1,0 +1,133 @@
+//! Making balanced openings: a random walk of developing moves that a search keeps level.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::thread;
+
+use anyhow::{Context, Result, ensure};
+use idaten::unstable::types::Random;
+use idaten::{Engine, Limits, Move, Origin, PieceKind, Position, Rules, Score};
+
+use crate::stop::Stop;
+
+/// The search after each move gets this fraction of the last one's nodes.
+const GLANCE: u64 = 32;
+/// Moves to try in one position before giving up the walk.
+const TRIES: usize = 12;
+/// Walks in a row that give nothing new before giving up altogether.
+const PATIENCE: u64 = 500;
+/// Walks that each thread takes between two looks at the results.
+const BATCH: u64 = 8;
+
+/// The same recipe and engine give the same openings, with any number of threads.
+pub struct Recipe {
+    pub count: usize,
+    pub plies: usize,
+    /// For the search of the last position.
+    pub nodes: u64,
+    /// The furthest from level that a position may be, in centipawns.
+    pub margin: i32,
+    pub seed: u64,
+    pub eval_dir: Option<PathBuf>,
+}
+
+impl Recipe {
+    /// Passes each opening to `found`.
+    pub fn generate(&self, threads: usize, stop: &Stop, mut found: impl FnMut(&Position) -> Result<()>) -> Result<()> {
+        let mut engines: Vec<Engine> = (0..threads).map(|_| self.engine()).collect::<Result<_>>()?;
+        let (mut seen, mut barren) = (HashSet::new(), 0);
+        let mut batches = (0..).map(|batch| batch * BATCH..(batch + 1) * BATCH);
+        loop {
+            let walks: Vec<Result<Vec<_>>> = thread::scope(|scope| {
+                let workers = engines.iter_mut().zip(&mut batches);
+                let workers = workers.map(|(engine, batch)| {
+                    scope.spawn(move || batch.map(|walk| self.walk(engine, walk, stop)).collect())
+                });
+                workers
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .map(|worker| worker.join().expect("a search does not panic"))
+                    .collect()
+            });
+            for walk in walks.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+                barren += 1;
+                if let Some(position) = walk.filter(|position| seen.insert(position.board().key())) {
+                    barren = 0;
+                    found(&position)?;
+                }
+                if seen.len() == self.count {
+                    return Ok(());
+                }
+                ensure!(barren < PATIENCE, "found only {} openings; ask for more plies or a wider margin", seen.len());
+            }
+        }
+    }
+
+    fn engine(&self) -> Result<Engine> {
+        let mut engine = Engine::new();
+        engine.set_option("Threads", "1")?;
+        engine.set_option("USI_Hash", "4")?;
+        if let Some(dir) = &self.eval_dir {
+            engine.set_option(
+                "EvalDir",
+                std::path::absolute(dir)?.to_str().context("the folder's name is not Unicode")?,
+            )?;
+        }
+        Ok(engine)
+    }
+
+    fn walk(&self, engine: &mut Engine, number: u64, stop: &Stop) -> Result<Option<Position>> {
+        // It forgets the last walk, which another number of threads would have given to another engine.
+        engine.prepare()?;
+        let mut random = Random::new(Random::new(number).next_u64() ^ self.seed);
+        let mut position = Position::startpos();
+        'plies: for _ in 0..self.plies {
+            let mut moves = position.legal_moves();
+            // The generator's order is no promise, and a seed should mean the same next year.
+            moves.sort_by_cached_key(Move::to_string);
+            let mut tickets: Vec<Move> =
+                moves.iter().flat_map(|&mv| std::iter::repeat_n(mv, appeal(&position, mv))).collect();
+            for _ in 0..TRIES {
+                stop.check()?;
+                let Some(mv) = random.choose(&tickets) else { break };
+                position.make(mv)?;
+                if self.is_level(engine, &position, self.nodes.div_ceil(GLANCE))? {
+                    continue 'plies;
+                }
+                position.unmake();
+                tickets.retain(|&other| other != mv);
+            }
+            return Ok(None);
+        }
+        Ok((!position.in_check() && self.is_level(engine, &position, self.nodes)?).then_some(position))
+    }
+
+    fn is_level(&self, engine: &mut Engine, position: &Position, nodes: u64) -> Result<bool> {
+        if position.outcome(Rules::default()).is_some() {
+            return Ok(false);
+        }
+        let conclusion = engine.go(position, Limits::nodes(nodes), |_| {})?.wait();
+        let score = conclusion.progress.variations.first().map(|line| line.score);
+        Ok(matches!(score, Some(Score::Centipawns(score)) if score.abs() <= self.margin))
+    }
+}
+
+/// How likely a move is to be tried. A short search cannot tell development from shuffling, so this leans to the
+/// moves that openings are made of.
+fn appeal(position: &Position, mv: Move) -> usize {
+    let Origin::Board(from) = mv.origin() else { return 1 };
+    if position.piece_at(mv.to()).is_some() {
+        return 16;
+    }
+    let us = position.side_to_move();
+    // Ranks counted from the far side, so that forward is down.
+    let [from_rank, to_rank] = [from, mv.to()].map(|square| [square.rank(), 10 - square.rank()][us]);
+    match position.piece_at(from).map(|piece| piece.kind()) {
+        _ if to_rank > from_rank => 0,
+        Some(PieceKind::Lance) => 0,
+        Some(PieceKind::Silver) => 6,
+        Some(PieceKind::Pawn) if (2..=8).contains(&from.file()) => 5,
+        Some(PieceKind::Gold | PieceKind::King) if to_rank == 8 => 2,
+        _ => 1,
+    }
+}

@@ -1,0 +1,115 @@
+//! A finished game, as a line of `games.jsonl` holds it.
+
+use idaten::{Color, Ending};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GameResult {
+    Black,
+    White,
+    Draw,
+}
+
+impl GameResult {
+    pub fn won_by(winner: Option<Color>) -> Self {
+        winner.map_or(Self::Draw, |color| [Self::Black, Self::White][color])
+    }
+
+    /// 2 for a win, 1 for a draw and 0 for a loss.
+    pub fn half_points(self, color: Color) -> usize {
+        match self {
+            Self::Draw => 1,
+            _ if self == Self::won_by(Some(color)) => 2,
+            _ => 0,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    /// No legal move, in check or not.
+    Mate,
+    Resignation,
+    Repetition,
+    PerpetualCheck,
+    Declaration,
+    Try,
+    MoveLimit,
+    Adjudication,
+    FalseDeclaration,
+    IllegalMove,
+    Time,
+    Crash,
+    Hang,
+    NotReady,
+    Flood,
+    NotText,
+}
+
+impl Reason {
+    /// Whether the loser misbehaved, rather than was outplayed.
+    pub fn is_fault(self) -> bool {
+        use Reason::*;
+        matches!(self, FalseDeclaration | IllegalMove | Time | Crash | Hang | NotReady | Flood | NotText)
+    }
+}
+
+impl From<Ending> for Reason {
+    fn from(ending: Ending) -> Self {
+        match ending {
+            Ending::NoLegalMove => Self::Mate,
+            Ending::Repetition => Self::Repetition,
+            Ending::PerpetualCheck => Self::PerpetualCheck,
+            Ending::Try => Self::Try,
+            Ending::MoveLimit => Self::MoveLimit,
+            _ => Self::Adjudication,
+        }
+    }
+}
+
+/// As in `games.jsonl`.
+impl std::fmt::Display for Reason {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Game {
+    pub round: u64,
+    pub black: String,
+    pub white: String,
+    pub result: GameResult,
+    pub reason: Reason,
+    /// What the fault was, in words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+    /// Milliseconds since 1970.
+    pub finished_ms: u64,
+    /// An SFEN.
+    pub start: String,
+    /// How many of the moves came with the opening.
+    pub opening_plies: usize,
+    /// Legal moves only.
+    pub moves: Vec<String>,
+    /// For each move after the opening.
+    pub times_us: Vec<u64>,
+    /// For each move after the opening: centipawns for the mover.
+    pub scores: Vec<Option<i32>>,
+}
+
+impl Game {
+    /// Who played the first move after the opening.
+    pub fn first_mover(&self) -> Color {
+        let start = if self.start.split(' ').nth(1) == Some("w") { Color::White } else { Color::Black };
+        if self.opening_plies.is_multiple_of(2) { start } else { !start }
+    }
+
+    /// The engine that lost by a fault.
+    pub fn culprit(&self) -> Option<&str> {
+        let loser = if self.result == GameResult::Black { &self.white } else { &self.black };
+        self.reason.is_fault().then_some(loser)
+    }
+}

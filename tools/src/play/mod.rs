@@ -1,0 +1,13 @@
+//! Playing games between engines.
+
+mod adjudication;
+mod clock;
+mod game;
+mod player;
+mod pool;
+mod referee;
+
+pub use adjudication::{DrawRule, ResignRule};
+pub use game::{Game, GameResult, Reason};
+pub use pool::{Seat, Table, Work, play_all};
+pub use referee::Referee;

@@ -1,0 +1,72 @@
+//! One engine's side of the USI conversation during games.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use idaten::{Move, Position};
+
+use crate::engine::{BestMove, Deadline, Engine, Fault, Process};
+use crate::stop::Stop;
+
+pub struct Player<'a> {
+    pub engine: &'a Engine,
+    pub process: Process,
+    /// The reply that it is pondering on.
+    expected: Option<Move>,
+}
+
+impl<'a> Player<'a> {
+    pub fn start(engine: &'a Engine, stop: &Stop) -> Result<Self> {
+        Ok(Self { engine, process: engine.start(stop)?, expected: None })
+    }
+
+    /// The inner error loses a game. The outer one stops the match: an engine that dies without ever having been
+    /// ready is set up wrongly, and would only lose every game.
+    pub fn get_ready(&mut self, options: &[(String, String)], was_ever_ready: bool) -> Result<Result<(), Fault>> {
+        self.process.set_options(options);
+        match self.process.get_ready(self.engine.spec.timeout) {
+            Err(fault @ Fault::Crash(_)) if !was_ever_ready => {
+                Err(fault).with_context(|| format!("cannot start {}", self.engine.name))
+            }
+            ready => Ok(ready.inspect(|()| self.process.send("usinewgame"))),
+        }
+    }
+
+    /// `line` is the position's `position` command. Stopping a wrong ponder is on the engine's clock.
+    pub fn think(
+        &mut self,
+        position: &Position,
+        line: &str,
+        go: &str,
+        allowed: Duration,
+    ) -> Result<(BestMove, Duration), Fault> {
+        let deadline = Deadline::after(allowed);
+        if self.expected.take_if(|expected| position.moves().last() == Some(expected)).is_some() {
+            self.process.send("ponderhit");
+        } else {
+            self.stop_pondering(deadline)?;
+            self.process.send(&format!("{line}\ngo{go}"));
+        }
+        self.process.best_move(deadline)
+    }
+
+    pub fn ponder(&mut self, line: &str, expected: Move, go: &str) {
+        self.process.send(&format!("{line} {expected}\ngo ponder{go}"));
+        self.expected = Some(expected);
+    }
+
+    fn stop_pondering(&mut self, deadline: Deadline) -> Result<(), Fault> {
+        if self.expected.take().is_some() {
+            self.process.send("stop");
+            self.process.best_move(deadline)?;
+        }
+        Ok(())
+    }
+
+    /// The game is decided, so a fault now only costs a restart.
+    pub fn game_over(&mut self, half_points: usize) {
+        if self.stop_pondering(Deadline::after(self.engine.spec.timeout)).is_ok() {
+            self.process.send(["gameover lose", "gameover draw", "gameover win"][half_points]);
+        }
+    }
+}

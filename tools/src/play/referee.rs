@@ -1,0 +1,193 @@
+//! One game, from its opening to its result.
+
+use std::fmt::Write;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use idaten::unstable::types::text::quote;
+use idaten::{Color, Declaration, EnteringKingRule, Move, Position, Rules};
+use serde::{Deserialize, Serialize};
+
+use super::clock::Clocks;
+use super::player::Player;
+use super::{DrawRule, Game, GameResult, Reason, ResignRule};
+use crate::engine::Fault;
+use crate::stop::Stopped;
+
+/// The rules that games are played under.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Referee {
+    #[serde(with = "rule_by_name")]
+    pub entering_king: EnteringKingRule,
+    /// The number of the last ply, counted as SFEN counts.
+    pub maxmoves: u32,
+    pub draw: Option<DrawRule>,
+    pub resign: Option<ResignRule>,
+}
+
+impl Default for Referee {
+    fn default() -> Self {
+        Self { entering_king: EnteringKingRule::default(), maxmoves: 512, draw: None, resign: None }
+    }
+}
+
+mod rule_by_name {
+    use super::*;
+
+    pub fn serialize<S: serde::Serializer>(rule: &EnteringKingRule, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_str(rule)
+    }
+
+    pub fn deserialize<'a, D: serde::Deserializer<'a>>(from: D) -> Result<EnteringKingRule, D::Error> {
+        String::deserialize(from)?.parse().map_err(serde::de::Error::custom)
+    }
+}
+
+struct End {
+    winner: Option<Color>,
+    reason: Reason,
+    detail: Option<String>,
+}
+
+impl End {
+    fn new(winner: Option<Color>, reason: Reason) -> Self {
+        Self { winner, reason, detail: None }
+    }
+
+    fn forfeit(loser: Color, reason: Reason, detail: impl ToString) -> Self {
+        Self { winner: Some(!loser), reason, detail: Some(detail.to_string()) }
+    }
+
+    /// `silence` is what it means to give no answer at this point.
+    fn fault(loser: Color, fault: Fault, silence: Reason) -> Result<Self, Stopped> {
+        let reason = match fault {
+            Fault::Crash(_) => Reason::Crash,
+            Fault::Silence { .. } => silence,
+            Fault::Flood => Reason::Flood,
+            Fault::NotText => Reason::NotText,
+            Fault::Stopped(stopped) => return Err(stopped),
+        };
+        Ok(Self::forfeit(loser, reason, fault))
+    }
+}
+
+/// A game under way.
+struct Play {
+    position: Position,
+    times_us: Vec<u64>,
+    scores: Vec<Option<i32>>,
+}
+
+impl Referee {
+    pub fn rules(&self) -> Rules {
+        let mut rules = Rules::default();
+        rules.entering_king = self.entering_king;
+        rules.max_plies = Some(self.maxmoves);
+        rules
+    }
+
+    /// `players` is Black, then White. `unready` is one that failed before the first move.
+    pub(super) fn play(
+        &self,
+        round: u64,
+        opening: &Position,
+        players: &mut [Player; 2],
+        unready: Option<(Color, Fault)>,
+    ) -> Result<Game, Stopped> {
+        let mut play = Play { position: opening.clone(), times_us: Vec::new(), scores: Vec::new() };
+        let end = match unready {
+            Some((color, fault)) => End::fault(color, fault, Reason::NotReady)?,
+            None => self.play_moves(&mut play, players)?,
+        };
+        let result = GameResult::won_by(end.winner);
+        for color in Color::ALL {
+            players[color].game_over(result.half_points(color));
+        }
+        Ok(Game {
+            round,
+            black: players[Color::Black].engine.name.clone(),
+            white: players[Color::White].engine.name.clone(),
+            result,
+            reason: end.reason,
+            detail: end.detail,
+            finished_ms: SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64),
+            start: opening.start_sfen(),
+            opening_plies: opening.moves().len(),
+            moves: play.position.moves().iter().map(Move::to_string).collect(),
+            times_us: play.times_us,
+            scores: play.scores,
+        })
+    }
+
+    fn play_moves(&self, play: &mut Play, players: &mut [Player; 2]) -> Result<End, Stopped> {
+        let mut clocks = Clocks::new(players.each_ref().map(|player| player.engine.spec.limit));
+        // Kept from move to move, since writing it afresh would be most of the runner's work.
+        let mut line = play.position.to_usi();
+        loop {
+            let us = play.position.side_to_move();
+            let player = &mut players[us];
+            let spec = &player.engine.spec;
+            let (allowed, silence) = match clocks.allowance(us) {
+                Some(allowance) => (allowance + spec.margin, Reason::Time),
+                None => (spec.timeout, Reason::Hang),
+            };
+            let (best, used) = match player.think(&play.position, &line, &clocks.go_words(us), allowed) {
+                Ok(answer) => answer,
+                Err(fault) => return End::fault(us, fault, silence),
+            };
+            let mv = match self.make(&mut play.position, &best.word) {
+                Ok(mv) => mv,
+                Err(end) => return Ok(end),
+            };
+            clocks.spend(us, used);
+            play.times_us.push(used.as_micros() as u64);
+            play.scores.push(best.score);
+            if let Some(end) = self.judge(play) {
+                return Ok(end);
+            }
+            let _ = write!(line, "{} {mv}", if play.position.moves().len() == 1 { " moves" } else { "" });
+            if spec.ponder
+                && let Some(expected) = best.ponder.and_then(|word| word.parse().ok())
+                && play.position.board().judge(expected).is_ok()
+            {
+                player.ponder(&line, expected, &clocks.go_words(us));
+            }
+        }
+    }
+
+    /// Plays the word after `bestmove`, unless it ends the game instead.
+    fn make(&self, position: &mut Position, word: &str) -> Result<Move, End> {
+        let us = position.side_to_move();
+        match word {
+            "resign" => Err(End::new(Some(!us), Reason::Resignation)),
+            "win" => Err(match position.declaration(self.entering_king) {
+                Declaration::Win => End::new(Some(us), Reason::Declaration),
+                Declaration::Draw => End::new(None, Reason::Declaration),
+                Declaration::False => {
+                    End::forfeit(us, Reason::FalseDeclaration, format!("it declared against {}", self.entering_king))
+                }
+            }),
+            _ => {
+                let illegal = |detail: String| End::forfeit(us, Reason::IllegalMove, detail);
+                let mv = word.parse().map_err(|_| illegal(format!("{} is not a move", quote(word))))?;
+                position.make(mv).map(|()| mv).map_err(|error| illegal(error.to_string()))
+            }
+        }
+    }
+
+    /// The end, if the move just played brought it.
+    fn judge(&self, Play { position, times_us, scores }: &mut Play) -> Option<End> {
+        if let Some(outcome) = position.outcome(self.rules()) {
+            Some(End::new(outcome.winner, outcome.ending.into()))
+        } else if self.resign.is_some_and(|rule| rule.applies(scores)) {
+            // It resigns in place of its move, which is the only way that a game record can say it.
+            position.unmake();
+            times_us.pop();
+            scores.pop();
+            Some(End::new(Some(!position.side_to_move()), Reason::Adjudication))
+        } else if self.draw.is_some_and(|rule| rule.applies(scores, position.ply() - 1)) {
+            Some(End::new(None, Reason::Adjudication))
+        } else {
+            None
+        }
+    }
+}

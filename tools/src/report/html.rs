@@ -1,0 +1,116 @@
+//! Pages of one file, with no script and no request. The templates escape every value.
+
+use anyhow::Result;
+use minijinja::{Environment, Value, context};
+
+use super::plot::{Plot, Point, is_plotted};
+use super::text::{elo, reasons, verdict};
+use crate::matches::Tally;
+use crate::stats::{Estimate, Pentanomial};
+use crate::tune::Tuning;
+
+fn render(template: &str, values: Value) -> Result<String> {
+    let mut environment = Environment::new();
+    environment.set_undefined_behavior(minijinja::UndefinedBehavior::Strict);
+    environment.add_template("page.html", include_str!("page.html"))?;
+    environment.add_template("plot.html", include_str!("plot.html"))?;
+    Ok(environment.render_named_str("body.html", template, values)?)
+}
+
+/// The counts after each pair that is plotted, in the order that the pairs finished.
+fn history(pairs: &[(u64, usize)]) -> Vec<(f64, Pentanomial)> {
+    let mut pairs = pairs.to_vec();
+    pairs.sort_by_key(|&(finished, _)| finished);
+    let (mut counts, mut history) = ([0; 5], Vec::new());
+    for (number, &(_, points)) in (1..).zip(&pairs) {
+        counts[points] += 1;
+        if is_plotted(number, pairs.len()) {
+            history.push((2.0 * number as f64, counts));
+        }
+    }
+    history
+}
+
+fn plots(tally: &Tally) -> Vec<Plot> {
+    let mut plots = Vec::new();
+    for (pairing, score) in tally.pairings.iter().zip(&tally.scores).filter(|(_, score)| !score.pairs.is_empty()) {
+        let history = history(&score.pairs);
+        if let Some(sprt) = tally.settings.sprt {
+            let points: Vec<_> =
+                history.iter().map(|&(x, counts)| Point { x, y: sprt.llr(counts), error: 0.0 }).collect();
+            let [lower, upper] = sprt.bounds();
+            plots.push(Plot::new("LLR".into(), "games", &points, &[("H0", lower), ("H1", upper)]));
+        }
+        let point = |&(x, counts): &_| {
+            Estimate::new(counts).map(|estimate| Point { x, y: estimate.elo, error: estimate.elo_error })
+        };
+        let [first, second] = pairing.map(|engine| &tally.settings.engines[engine].name);
+        let points: Vec<_> = history.iter().filter_map(point).collect();
+        plots.push(Plot::new(
+            format!("Elo of {first} against {second}, with its 95% interval"),
+            "games",
+            &points,
+            &[("even", 0.0)],
+        ));
+    }
+    plots
+}
+
+/// Labels and counts, each with its share of the largest in percent.
+fn bars(counts: Vec<(String, u64)>) -> Vec<(String, u64, u64)> {
+    let most = counts.iter().map(|bar| bar.1).max().unwrap_or(0).max(1);
+    counts.into_iter().map(|(label, count)| (label, count, count * 100 / most)).collect()
+}
+
+fn lengths(tally: &Tally) -> Vec<(String, u64)> {
+    let longest = tally.lengths.keys().next_back().map_or(0, |plies| plies + 1);
+    let width = longest.div_ceil(160).max(1) * 10;
+    let bin = |low| {
+        (format!("{low} to {}", low + width - 1), tally.lengths.range(low..low + width).map(|(_, games)| games).sum())
+    };
+    (0..longest).step_by(width).map(bin).skip_while(|bin| bin.1 == 0).collect()
+}
+
+pub fn match_page(tally: &Tally) -> Result<String> {
+    let summary = tally.summary();
+    let engines = summary.engines.iter().enumerate().map(|(index, engine)| {
+        let against = (0..summary.engines.len()).map(|opponent| {
+            let record = tally.encounter(index, |other| other == opponent).record;
+            (record.wins + record.draws + record.losses > 0).then(|| record.to_string())
+        });
+        context! {
+            standing => engine,
+            identity => tally.settings.engines[index],
+            elo => elo(&engine.against_all),
+            faults => reasons(&engine.faults),
+            against => against.collect::<Vec<_>>(),
+        }
+    });
+    let values = context! {
+        engines => engines.collect::<Vec<_>>(),
+        verdict => verdict(&summary),
+        plots => plots(tally),
+        endings => bars(summary.endings.iter().map(|(reason, &games)| (reason.to_string(), games)).collect()),
+        lengths => bars(lengths(tally)),
+        settings => tally.settings,
+        summary,
+    };
+    render(include_str!("match.html"), values)
+}
+
+pub fn tune_page(tuning: &Tuning) -> Result<String> {
+    let plots = tuning.parameters.iter().enumerate().map(|(index, parameter)| {
+        let path = tuning.path.iter().map(|(pairs, values)| (*pairs, values[index]));
+        let path = path.chain([(tuning.pairs_played(), tuning.values[index])]);
+        let points: Vec<_> = path.map(|(pairs, y)| Point { x: 2.0 * pairs as f64, y, error: 0.0 }).collect();
+        let title = format!("{}: {} to {}", parameter.name, parameter.start, parameter.show(tuning.values[index]));
+        Plot::new(title, "games", &points, &[("start", parameter.start)])
+    });
+    let values = context! {
+        engine => tuning.engine.name,
+        played => 2 * tuning.pairs_played(),
+        planned => 2 * tuning.rounds,
+        plots => plots.collect::<Vec<_>>(),
+    };
+    render(include_str!("tune.html"), values)
+}

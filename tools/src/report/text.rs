@@ -1,0 +1,96 @@
+//! Results for a terminal.
+
+use std::collections::BTreeMap;
+
+use super::table::{printable, table};
+use crate::matches::{Encounter, Summary, Tally};
+use crate::play::Reason;
+use crate::speed::{Comparison, Spread};
+use crate::stats::{Model, Verdict};
+
+pub(super) fn elo(encounter: &Encounter) -> String {
+    encounter.estimate.map_or("-".into(), |estimate| format!("{:+.1} +/- {:.1}", estimate.elo, estimate.elo_error))
+}
+
+pub(super) fn reasons(counts: &BTreeMap<Reason, u64>) -> String {
+    let counts: Vec<_> = counts.iter().map(|(reason, count)| format!("{reason} {count}")).collect();
+    if counts.is_empty() { "none".into() } else { counts.join(", ") }
+}
+
+/// The first engine's result so far, for a progress bar.
+pub fn running_result(tally: &Tally) -> String {
+    let encounter = tally.encounter(0, |_| true);
+    let llr = tally.test().map(|test| format!("  LLR {:.2}", test.llr));
+    format!("{}  Elo {}{}", encounter.record, elo(&encounter), llr.unwrap_or_default())
+}
+
+/// What the games prove, if there is a test or they are void.
+pub(super) fn verdict(summary: &Summary) -> Option<String> {
+    let Some(test) = summary.sprt else {
+        return (summary.duplicates > 0).then(|| "Void: games were repeated, so the error bars are too narrow".into());
+    };
+    let verdict = match test.verdict {
+        Verdict::H0 => "H0 accepted",
+        Verdict::H1 => "H1 accepted",
+        Verdict::Undecided => "undecided",
+        Verdict::Void => "void, since games were repeated",
+    };
+    let scale = if test.sprt.model == Model::Logistic { "Elo" } else { "nElo" };
+    let (sprt, [lower, upper]) = (test.sprt, test.bounds);
+    Some(format!(
+        "SPRT [{}, {}] {scale}: LLR {:.2} ({lower:.2}, {upper:.2}), {verdict}",
+        sprt.elo0, sprt.elo1, test.llr
+    ))
+}
+
+pub fn match_text(summary: &Summary) -> String {
+    let mut lines = Vec::new();
+    for pairing in &summary.pairings {
+        let Encounter { record, as_black, as_white, pentanomial, estimate } = pairing.encounter;
+        lines.push(printable(&format!("{} vs {}: {record}", pairing.first, pairing.second)));
+        if let Some(estimate) = estimate {
+            let (nelo, error, los) = (estimate.nelo, estimate.nelo_error, estimate.los * 100.0);
+            lines.push(format!("  Elo {}, nElo {nelo:+.1} +/- {error:.1}, LOS {los:.1}%", elo(&pairing.encounter)));
+        }
+        lines.push(format!("  Pairs (0 to 2 points) {pentanomial:?}, as Black {as_black}, as White {as_white}\n"));
+    }
+    let rows = summary.engines.iter().map(|engine| {
+        let [mean, worst] = [engine.mean_move_ms, engine.worst_move_ms].map(|ms| format!("{ms:.1}"));
+        vec![engine.name.clone(), engine.limit.clone(), elo(&engine.against_all), mean, worst, reasons(&engine.faults)]
+    });
+    lines.push(table(&["Engine", "Limit", "Elo", "Mean ms", "Worst ms", "Faults"], rows));
+    lines.push(format!(
+        "Games {}, Black {}, draws {:.1}%, mean plies {:.0}, duplicates {}",
+        summary.games,
+        summary.black,
+        summary.draw_rate * 100.0,
+        summary.mean_plies,
+        summary.duplicates
+    ));
+    lines.push(format!("Endings: {}", reasons(&summary.endings)));
+    lines.extend(verdict(summary));
+    lines.join("\n")
+}
+
+pub fn speed_text(comparison: &Comparison) -> String {
+    let spread =
+        |Spread { median, min, max }, digits: usize| format!("{median:.digits$} ({min:.digits$} to {max:.digits$})");
+    let rows = comparison.results.iter().map(|row| {
+        vec![
+            row.engine.clone(),
+            row.threads.to_string(),
+            spread(row.nodes_per_second, 0),
+            spread(row.ratio, 3),
+            format!("{:.2}", row.scaling.median),
+            format!("{:.0}", row.nodes.median),
+            row.peak_memory_mib.map_or("-".into(), |memory| format!("{:.1}", memory.median)),
+            format!("{:.1}", row.ready_ms.median),
+        ]
+    });
+    let header = ["Engine", "Threads", "Nodes a second", "Ratio", "Scaling", "Nodes", "Peak MiB", "Ready ms"];
+    let Comparison { positions, rounds, .. } = comparison;
+    format!(
+        "{}Positions {positions}, rounds {rounds}. Figures are medians of the rounds, with the range in brackets.",
+        table(&header, rows)
+    )
+}

@@ -1,0 +1,111 @@
+//! The generalised sequential probability ratio test, after Michel Van den Bergh's notes for Fishtest.
+//!
+//! Each hypothesis is stood for by the likeliest distribution of pairs that has its Elo.
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::{Distribution, NELO_PER_DEVIATION, Pentanomial, SCORES};
+
+/// The weight of a kind of pair that has not been seen, so that every Elo has some distribution.
+const UNSEEN: f64 = 1e-3;
+
+/// The scale of the bounds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Model {
+    Logistic,
+    Normalized,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    H0,
+    H1,
+    Undecided,
+    /// Games were repeated, so the pairs are not independent.
+    Void,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Sprt {
+    pub elo0: f64,
+    pub elo1: f64,
+    pub alpha: f64,
+    pub beta: f64,
+    pub model: Model,
+}
+
+impl Sprt {
+    pub fn validate(&self) -> Result<()> {
+        let Self { elo0, elo1, alpha, beta, model } = *self;
+        let widest = if model == Model::Logistic { 1000.0 } else { 200.0 };
+        ensure!(elo0 < elo1, "elo0 must be less than elo1");
+        ensure!(-widest <= elo0 && elo1 <= widest, "elo0 and elo1 must be from -{widest} to {widest} in this model");
+        ensure!(alpha > 0.0 && beta > 0.0 && alpha + beta < 1.0, "alpha and beta must be above 0, with a sum below 1");
+        Ok(())
+    }
+
+    /// The LLRs that accept H0 and H1.
+    pub fn bounds(&self) -> [f64; 2] {
+        [(self.beta / (1.0 - self.alpha)).ln(), ((1.0 - self.beta) / self.alpha).ln()]
+    }
+
+    pub fn verdict(&self, llr: f64) -> Verdict {
+        match self.bounds() {
+            [lower, _] if llr <= lower => Verdict::H0,
+            [_, upper] if llr >= upper => Verdict::H1,
+            _ => Verdict::Undecided,
+        }
+    }
+
+    /// The log likelihood ratio of H1 to H0.
+    pub fn llr(&self, counts: Pentanomial) -> f64 {
+        if counts == [0; 5] {
+            return 0.0;
+        }
+        let weights = counts.map(|count| (count as f64).max(UNSEEN));
+        let seen = Distribution::from_weights(weights);
+        let [h0, h1] = [self.elo0, self.elo1].map(|elo| match self.model {
+            Model::Logistic => {
+                let mean = 1.0 / (1.0 + 10_f64.powf(-elo / 400.0));
+                likeliest(seen, SCORES.map(|score| score - mean))
+            }
+            Model::Normalized => likeliest_at_deviations(seen, elo / NELO_PER_DEVIATION),
+        });
+        (0..5).map(|kind| weights[kind] * (h1.0[kind] / h0.0[kind]).ln()).sum()
+    }
+}
+
+/// The distribution that makes `seen` likeliest, among those in which `values` average zero. They have both signs.
+fn likeliest(seen: Distribution, values: [f64; 5]) -> Distribution {
+    let tilted = |tilt: f64| Distribution(std::array::from_fn(|kind| seen.0[kind] / (1.0 + tilt * values[kind])));
+    // The Lagrange multiplier lies between two poles, and the average falls from one to the other.
+    let mut low = -1.0 / values.into_iter().fold(f64::MIN, f64::max);
+    let mut high = -1.0 / values.into_iter().fold(f64::MAX, f64::min);
+    for _ in 0..52 {
+        let middle = (low + high) / 2.0;
+        *(if tilted(middle).expect(values) > 0.0 { &mut low } else { &mut high }) = middle;
+    }
+    Distribution::from_weights(tilted((low + high) / 2.0).0)
+}
+
+/// The same, among those whose mean is `target` standard deviations above even.
+///
+/// That condition is not linear, so it is made linear around the last answer until the answer stays put.
+fn likeliest_at_deviations(seen: Distribution, target: f64) -> Distribution {
+    let mut fit = Distribution([0.2; 5]);
+    for _ in 0..50 {
+        let (mean, deviation) = fit.mean_and_deviation();
+        let values = SCORES.map(|score| score - 0.5 - target * (deviation + (score - mean).powi(2) / deviation) / 2.0);
+        if !(values.iter().any(|&value| value > 0.0) && values.iter().any(|&value| value < 0.0)) {
+            break;
+        }
+        let last = std::mem::replace(&mut fit, likeliest(seen, values));
+        if (0..5).all(|kind| (fit.0[kind] - last.0[kind]).abs() < 1e-9) {
+            break;
+        }
+    }
+    fit
+}

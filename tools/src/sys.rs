@@ -1,0 +1,143 @@
+//! What differs between systems: ending a process with all its children, reading its memory, and pipes.
+
+pub use platform::{Family, has_room};
+
+#[cfg(unix)]
+mod platform {
+    use std::io;
+    use std::os::fd::AsRawFd;
+    use std::os::unix::process::CommandExt;
+    use std::process::{Child, ChildStdin, Command, Stdio};
+
+    /// Whether writing this many bytes is sure not to block.
+    pub fn has_room(pipe: &ChildStdin, bytes: usize) -> bool {
+        let mut query = libc::pollfd { fd: pipe.as_raw_fd(), events: libc::POLLOUT, revents: 0 };
+        // SAFETY: the pointer is to one structure, as the count says.
+        bytes <= libc::PIPE_BUF && unsafe { libc::poll(&mut query, 1, 0) } == 1 && query.revents == libc::POLLOUT
+    }
+
+    /// A process group that is killed when this is dropped, or when we die.
+    ///
+    /// Nothing of ours runs after `kill -9`, so a shell leads the group and waits for our end of a pipe to close.
+    /// Being in a group of its own also keeps the terminal's Ctrl-C from an engine, where it would look like a crash.
+    pub struct Family {
+        guard: Child,
+    }
+
+    impl Family {
+        pub fn spawn(command: &mut Command) -> io::Result<(Self, Child)> {
+            let guard = Command::new("/bin/sh")
+                .args(["-c", "trap '' HUP INT TERM; read line; kill -s KILL 0"])
+                .stdin(Stdio::piped())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .process_group(0)
+                .spawn()?;
+            let family = Self { guard };
+            let child = command.process_group(family.guard.id() as i32).spawn()?;
+            Ok((family, child))
+        }
+
+        /// Peak resident bytes, summed over the group so that a wrapper script does not hide its engine.
+        #[cfg(target_os = "linux")]
+        pub fn peak_memory(&self, _: &Child) -> Option<u64> {
+            let leader = self.guard.id().to_string();
+            let peak = |process: std::fs::DirEntry| {
+                let read = |name| std::fs::read_to_string(process.path().join(name)).ok();
+                let stat = read("stat")?;
+                let group = stat.rsplit_once(')')?.1.split_whitespace().nth(2)?;
+                if group != leader || process.file_name() == *leader {
+                    return None;
+                }
+                let status = read("status")?;
+                let kibibytes: u64 = status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
+                Some(kibibytes << 10)
+            };
+            std::fs::read_dir("/proc").ok()?.flatten().filter_map(peak).reduce(|sum, bytes| sum + bytes)
+        }
+
+        #[cfg(target_os = "macos")]
+        pub fn peak_memory(&self, child: &Child) -> Option<u64> {
+            let mut usage = std::mem::MaybeUninit::<libc::rusage_info_v4>::zeroed();
+            // SAFETY: the buffer has the type that the flavour asks for, and all zeros is a valid value of it.
+            unsafe {
+                let status = libc::proc_pid_rusage(child.id() as i32, libc::RUSAGE_INFO_V4, usage.as_mut_ptr().cast());
+                (status == 0).then(|| usage.assume_init().ri_lifetime_max_phys_footprint)
+            }
+        }
+
+        #[cfg(not(any(target_os = "linux", target_os = "macos")))]
+        pub fn peak_memory(&self, _: &Child) -> Option<u64> {
+            None
+        }
+    }
+
+    impl Drop for Family {
+        fn drop(&mut self) {
+            // Waiting closes the pipe first.
+            let _ = self.guard.wait();
+        }
+    }
+}
+
+#[cfg(windows)]
+mod platform {
+    use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
+    use std::os::windows::process::CommandExt;
+    use std::process::{Child, ChildStdin, Command};
+    use std::{io, ptr};
+
+    use windows_sys::Win32::System::JobObjects::{
+        AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
+        JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectExtendedLimitInformation, SetInformationJobObject,
+    };
+    use windows_sys::Win32::System::ProcessStatus::{K32GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
+    use windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP;
+
+    /// There is no cheap way to ask, so no write is sure not to block.
+    pub fn has_room(_: &ChildStdin, _: usize) -> bool {
+        false
+    }
+
+    /// A job whose processes are killed when its handle closes: when this is dropped, or when we die.
+    pub struct Family {
+        job: OwnedHandle,
+    }
+
+    impl Family {
+        pub fn spawn(command: &mut Command) -> io::Result<(Self, Child)> {
+            // SAFETY: both arguments may be null.
+            let job = unsafe { CreateJobObjectW(ptr::null(), ptr::null()) };
+            if job.is_null() {
+                return Err(io::Error::last_os_error());
+            }
+            // SAFETY: the handle is open, and nothing else owns it.
+            let family = Self { job: unsafe { OwnedHandle::from_raw_handle(job) } };
+            let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
+            limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+            let (class, size) = (JobObjectExtendedLimitInformation, size_of_val(&limits) as u32);
+            // SAFETY: the pointer and size describe the structure that the class asks for.
+            if unsafe { SetInformationJobObject(job, class, (&raw const limits).cast(), size) } == 0 {
+                return Err(io::Error::last_os_error());
+            }
+            // The new group keeps the console's Ctrl-C from the engine.
+            let mut child = command.creation_flags(CREATE_NEW_PROCESS_GROUP).spawn()?;
+            // SAFETY: both handles are open.
+            if unsafe { AssignProcessToJobObject(family.job.as_raw_handle(), child.as_raw_handle()) } == 0 {
+                let error = io::Error::last_os_error();
+                let _ = child.kill();
+                return Err(error);
+            }
+            Ok((family, child))
+        }
+
+        /// The peak working set, in bytes.
+        pub fn peak_memory(&self, child: &Child) -> Option<u64> {
+            let mut counters = PROCESS_MEMORY_COUNTERS::default();
+            let size = size_of_val(&counters) as u32;
+            // SAFETY: the handle is open, and the pointer and size describe `counters`.
+            let done = unsafe { K32GetProcessMemoryInfo(child.as_raw_handle(), &mut counters, size) };
+            (done != 0).then_some(counters.PeakWorkingSetSize as u64)
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! Tuning an engine's options by SPSA.
+//!
+//! A round is a pair of games between two copies, each parameter moved up for one and down for the other.
+//! Tables do not wait for each other: a round starts from the values of that moment.
+
+mod parameter;
+mod spsa;
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use idaten::unstable::types::Random;
+use idaten::{Color, Position};
+use serde::{Deserialize, Serialize};
+
+pub use parameter::Parameter;
+
+use crate::engine::{self, Engine, Spec};
+use crate::journal::{Format, Journal, ensure_same};
+use crate::matches::Conditions;
+use crate::openings::{self, Openings};
+use crate::play::{Game, Referee, Seat, Table, Work, play_all};
+use crate::stop::Stop;
+use spsa::Probe;
+
+const FORMAT: Format = Format { header: "tune.json", log: "rounds.jsonl", version: 1 };
+/// About how many of the values on the way are kept for the plot.
+const PATH_POINTS: u64 = 400;
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    engine: engine::Identity,
+    openings: openings::Identity,
+    rules: Referee,
+    seed: u64,
+    rounds: u64,
+    parameters: Vec<Parameter>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    round: u64,
+    /// The first side's wins less its losses.
+    lead: i32,
+    /// After this round.
+    values: Vec<f64>,
+}
+
+/// A tuning run as it stands.
+pub struct Tuning {
+    pub engine: Engine,
+    pub parameters: Vec<Parameter>,
+    pub rounds: u64,
+    pub values: Vec<f64>,
+    /// The values after some numbers of rounds.
+    pub path: Vec<(u64, Vec<f64>)>,
+    played: HashSet<u64>,
+}
+
+impl Tuning {
+    pub fn pairs_played(&self) -> u64 {
+        self.played.len() as u64
+    }
+
+    fn apply(&mut self, Entry { round, values, .. }: Entry) -> Result<()> {
+        ensure!(values.len() == self.values.len(), "it has {} values, not {}", values.len(), self.values.len());
+        ensure!(self.played.insert(round), "round {round} is there twice");
+        if self.pairs_played().is_multiple_of(self.rounds.div_ceil(PATH_POINTS)) {
+            self.path.push((self.pairs_played(), values.clone()));
+        }
+        self.values = values;
+        Ok(())
+    }
+}
+
+pub struct Tuner {
+    pub tuning: Tuning,
+    conditions: Conditions,
+    openings: Openings,
+    journal: Journal,
+}
+
+impl Tuner {
+    pub fn open(
+        spec: Spec,
+        mut parameters: Vec<Parameter>,
+        conditions: Conditions,
+        rounds: u64,
+        out: &Path,
+        stop: &Stop,
+    ) -> Result<Self> {
+        let openings = conditions.load_openings()?;
+        let engine = Engine::probe_all(&[spec], conditions.referee.entering_king, stop)?.remove(0);
+        for parameter in &mut parameters {
+            // The fraction shows up a float that the engine takes only whole.
+            for value in [parameter.min, parameter.max, parameter.min + (parameter.max - parameter.min) * 0.1234567] {
+                parameter.name = engine.checked(&parameter.name, &parameter.show(value))?.0;
+            }
+        }
+        let header = Header {
+            engine: engine.identity()?,
+            openings: openings.identity.clone(),
+            rules: conditions.referee,
+            seed: conditions.seed,
+            rounds,
+            parameters: parameters.clone(),
+        };
+        let values: Vec<f64> = parameters.iter().map(|parameter| parameter.start).collect();
+        let path = vec![(0, values.clone())];
+        let mut tuning = Tuning { engine, parameters, rounds, values, path, played: HashSet::new() };
+        let journal = FORMAT.open(out, &header, |old| ensure_same(old, &header), |entry| tuning.apply(entry))?;
+        Ok(Self { tuning, conditions, openings, journal })
+    }
+
+    /// Plays the rounds that are left. `watch` sees each once it is saved.
+    pub fn run(
+        &mut self,
+        concurrency: usize,
+        stop: &Stop,
+        watch: impl FnMut(&[Game; 2], &Tuning) -> Result<()> + Send,
+    ) -> Result<()> {
+        let sides = ["+", "-"].map(|side| {
+            let mut engine = self.tuning.engine.clone();
+            engine.name += side;
+            engine
+        });
+        let (referee, rounds) = (self.conditions.referee, 1..=self.tuning.rounds);
+        play_all(&mut Run { tuner: self, rounds, watch }, &sides, &referee, concurrency, stop)
+    }
+}
+
+struct Run<'a, Watch> {
+    tuner: &'a mut Tuner,
+    rounds: std::ops::RangeInclusive<u64>,
+    watch: Watch,
+}
+
+struct Round {
+    number: u64,
+    opening: Position,
+    probes: Vec<Probe>,
+    options: [Vec<(String, String)>; 2],
+}
+
+impl<Watch: FnMut(&[Game; 2], &Tuning) -> Result<()> + Send> Work for Run<'_, Watch> {
+    type Job = Round;
+    type Played = [Game; 2];
+
+    fn next(&mut self) -> Option<Round> {
+        let Tuner { tuning, conditions, openings, .. } = &*self.tuner;
+        let number = self.rounds.find(|round| !tuning.played.contains(round))?;
+        // A generator for each round, so that resuming changes nothing.
+        let mut random = Random::new(Random::new(number).next_u64() ^ conditions.seed);
+        let progress = number as f64 / tuning.rounds as f64;
+        let probe = |(parameter, &value)| spsa::probe(parameter, value, progress, &mut random);
+        let probes: Vec<_> = tuning.parameters.iter().zip(&tuning.values).map(probe).collect();
+        let options = [0, 1].map(|side| {
+            let settings = tuning.parameters.iter().zip(&probes);
+            settings.map(|(parameter, probe)| (parameter.name.clone(), parameter.show(probe.values[side]))).collect()
+        });
+        Some(Round { number, opening: openings.get(number - 1), probes, options })
+    }
+
+    fn play(round: &Round, table: &mut Table) -> Result<[Game; 2]> {
+        let seat = |engine: usize| Seat { engine, options: &round.options[engine] };
+        let mut play = |order: [usize; 2]| table.play(round.number, &round.opening, order.map(seat));
+        Ok([play([0, 1])?, play([1, 0])?])
+    }
+
+    fn record(&mut self, round: Round, games: [Game; 2]) -> Result<()> {
+        let Tuner { tuning, journal, .. } = &mut *self.tuner;
+        let lead = (games[0].result.half_points(Color::Black) + games[1].result.half_points(Color::White)) as i32 - 2;
+        let values = tuning.parameters.iter().zip(&tuning.values).zip(&round.probes);
+        let values = values.map(|((parameter, value), probe)| {
+            (value + f64::from(lead) * probe.step).clamp(parameter.min, parameter.max)
+        });
+        let entry = Entry { round: round.number, lead, values: values.collect() };
+        journal.append(&entry)?;
+        tuning.apply(entry)?;
+        (self.watch)(&games, tuning)
+    }
+}

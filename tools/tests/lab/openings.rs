@@ -1,0 +1,40 @@
+//! `idaten-lab openings`, and the built-in set.
+
+use std::collections::HashSet;
+
+use idaten::{Engine, Limits, Position, Rules, Score};
+use idaten_lab::openings::{Openings, Order};
+
+use crate::common::Lab;
+
+#[test]
+fn they_are_distinct_level_and_the_same_on_any_number_of_threads() {
+    let lab = Lab::new();
+    let command = "openings --count 20 --plies 10 --nodes 4000";
+    let (text, _) = lab.run(&format!("{command} --concurrency 1"), 0);
+    assert_eq!(text, lab.run(&format!("{command} --concurrency 3"), 0).0);
+    assert_ne!(text, lab.run(&format!("{command} --srand 2"), 0).0);
+
+    let positions: Vec<Position> = text.lines().map(|line| line.parse().unwrap()).collect();
+    assert_eq!(positions.iter().map(Position::to_sfen).collect::<HashSet<_>>().len(), 20);
+    let mut engine = Engine::new();
+    engine.set_option("Threads", "1").unwrap();
+    engine.set_option("USI_Hash", "4").unwrap();
+    for position in positions {
+        assert_eq!(position.moves().len(), 10);
+        let score = engine.go(&position, Limits::nodes(4000), |_| {}).unwrap().wait().progress.variations[0].score;
+        assert!(matches!(score, Score::Centipawns(-300..=300)), "{position:?}: {score}");
+    }
+}
+
+#[test]
+fn what_cannot_be_done_is_said() {
+    let lab = Lab::new();
+    lab.refuses("openings --count 31 --plies 1 --nodes 1", 1, "found only");
+    lab.refuses("openings --eval-dir nowhere", 1, "nowhere");
+}
+
+#[test]
+fn the_built_in_set_is_legal_and_has_no_position_twice() {
+    assert_eq!(Openings::load(None, Rules::default(), Order::Random, 1).unwrap().identity.count, 4000);
+}
