@@ -16,7 +16,8 @@ pub fn parse_file<T>(path: &Path, mut parse: impl FnMut(&str) -> Result<T>) -> R
         let content = line.split_once('#').map_or(line, |(before, _)| before);
         // Joined files have byte order marks inside, and DOS ended a file with Ctrl-Z.
         let content = content.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\x1a'));
-        if !content.is_empty() {
+        // A spreadsheet saves a blank row as its separators.
+        if !content.trim_matches([',', ';']).is_empty() {
             items.push(parse(content).with_context(|| format!("{name}, line {number}"))?);
         }
     }
@@ -36,7 +37,7 @@ mod tests {
 
     #[test]
     fn untidy_files_read_as_clean_ones() {
-        let untidy = "\u{feff}# 序盤\r\n\r\n 1 \t\r\n// two\r\n\u{feff}2 # last";
+        let untidy = "\u{feff}# 序盤\r\n\r\n 1 \t\r\n,,,\r\n// two\r\n\u{feff}2 # last";
         let utf16: Vec<u8> = untidy.encode_utf16().flat_map(u16::to_le_bytes).collect();
         for bytes in [untidy.as_bytes(), &utf16, b"# \x8f\x98\x94\xd5\r1\r2\r\x1a"] {
             assert_eq!(numbers(bytes).unwrap(), [1, 2]);
