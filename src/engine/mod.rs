@@ -182,12 +182,13 @@ impl Engine {
         if let Some(old) = self.prepared.take() {
             // This waits for the threads, so what is not kept is freed before its successor is made.
             old.pool.each(|_, searcher| searcher.set_evaluation(&evaluation));
-            pool = (old.options.threads == options.threads).then_some(old.pool);
+            pool = (old.options.threads == options.threads && old.options.numa_policy == options.numa_policy)
+                .then_some(old.pool);
             table = (old.options.hash == options.hash).then_some(old.table);
             is_stale = old.is_used && (is_new_game || old.evaluation != evaluation);
             is_used = old.is_used && !is_stale;
         }
-        let pool = pool.map_or_else(|| start_pool(options.threads as usize, tier, &evaluation, &mut warnings), Ok)?;
+        let pool = pool.map_or_else(|| start_pool(&options, tier, &evaluation, &mut warnings), Ok)?;
         // A new table is empty already, but clearing it maps its pages, off the clock and on all threads.
         let clears_table = is_stale || table.is_none();
         let table = table.map_or_else(|| allocate_table(options.hash as usize, &mut warnings), Ok)?;
@@ -200,8 +201,10 @@ impl Engine {
             }
         });
 
+        warnings.extend(pool.binding.clone().err().map(|cause| Warning::Binding { cause }));
         let status = Status {
             threads: pool.size(),
+            bound_nodes: pool.binding.clone().unwrap_or(0),
             hash_mib: table.mebibytes(),
             vector_tier: tier.to_string(),
             evaluation: match network::path(&options) {
@@ -227,15 +230,15 @@ pub(crate) fn tier() -> Result<Tier, EngineError> {
 
 /// Playing on with less is better than forfeiting the game, so this and [`allocate_table`] warn and fall back.
 fn start_pool(
-    size: usize,
+    options: &Options,
     tier: Tier,
     evaluation: &Evaluation,
     warnings: &mut Vec<Warning>,
 ) -> Result<Pool, EngineError> {
-    Pool::new(size, tier, evaluation).or_else(|cause| {
-        warnings.push(Warning::Threads { requested: size, cause });
-        let fewer = |size| Pool::new(size, tier, evaluation);
-        fewer(size.min(crate::sys::cpu::cores())).or_else(|_| fewer(1)).map_err(EngineError::Resources)
+    let (requested, start) = (options.threads as usize, |size| Pool::new(size, &options.numa_policy, tier, evaluation));
+    start(requested).or_else(|cause| {
+        warnings.push(Warning::Threads { requested, cause });
+        start(requested.min(crate::sys::cpu::cores())).or_else(|_| start(1)).map_err(EngineError::Resources)
     })
 }
 

@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::board::EnteringKingRule;
 use crate::search::Params;
+use crate::sys::numa::Policy;
 use crate::types::text::quote;
 
 pub(super) const DEFAULT_HASH: i64 = 256;
@@ -28,6 +29,7 @@ pub struct Options {
     pub hash: i64,
     /// What `USI_Hash` and `Hash` were last set to.
     pub(super) hash_by_name: [i64; 2],
+    pub numa_policy: Policy,
     pub ponder: bool,
     pub stochastic_ponder: bool,
     pub multi_pv: i64,
@@ -59,6 +61,7 @@ impl Default for Options {
             threads: (crate::sys::cpu::cores() as i64).min(MAX_THREADS),
             hash: DEFAULT_HASH,
             hash_by_name: [DEFAULT_HASH; 2],
+            numa_policy: Policy::Auto,
             ponder: false,
             stochastic_ponder: false,
             multi_pv: 1,
@@ -92,6 +95,7 @@ enum Field<'a> {
     Check(&'a mut bool),
     Text(&'a mut String),
     Rule(&'a mut EnteringKingRule),
+    Numa(&'a mut Policy),
 }
 
 impl Options {
@@ -105,6 +109,7 @@ impl Options {
             ("Threads", Spin(&mut self.threads, 1, MAX_THREADS)),
             ("USI_Hash", Spin(usi_hash, 1, MAX_HASH)),
             ("Hash", Spin(hash, 1, MAX_HASH)),
+            ("NumaPolicy", Numa(&mut self.numa_policy)),
             ("USI_Ponder", Check(&mut self.ponder)),
             ("Stochastic_Ponder", Check(&mut self.stochastic_ponder)),
             ("MultiPV", Spin(&mut self.multi_pv, 1, 800)),
@@ -172,6 +177,9 @@ impl Field<'_> {
                 let bare = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(text);
                 *value = if bare == "<empty>" { String::new() } else { bare.to_owned() };
             }
+            Self::Numa(value) => {
+                *value = text.parse().map_err(|()| "auto, none, system, or the CPUs of each node, as in 0-7:8-15")?;
+            }
             Self::Rule(value) => {
                 *value = text.parse().map_err(|_| format!("one of {}", EnteringKingRule::NAMES.join(", ")))?;
             }
@@ -186,6 +194,7 @@ impl fmt::Display for Field<'_> {
             Self::Spin(value, min, max) => write!(f, "spin default {value} min {min} max {max}"),
             Self::Check(value) => write!(f, "check default {value}"),
             Self::Text(value) => write!(f, "string default {}", if value.is_empty() { "<empty>" } else { value }),
+            Self::Numa(_) => f.write_str("string default auto"),
             Self::Rule(value) => write!(f, "combo default {value} var {}", EnteringKingRule::NAMES.join(" var ")),
         }
     }

@@ -1,5 +1,6 @@
 //! The worker threads, each with its own searcher.
 
+use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use super::manager::Message;
 use crate::eval::Evaluation;
 use crate::search::{STACK_SIZE, Searcher, Signals, Table, Task};
 use crate::simd::Tier;
+use crate::sys::numa::{self, Policy, Topology};
 
 /// One search, as its workers and its time manager share it.
 pub(super) struct Job {
@@ -23,20 +25,26 @@ pub(super) struct Pool {
     threads: rayon::ThreadPool,
     /// Only its own thread locks each.
     searchers: Arc<[CachePadded<Mutex<Searcher>>]>,
+    /// How many memory nodes the threads are bound to, or why they could not be.
+    pub binding: Result<usize, String>,
 }
 
 impl Pool {
     /// The error is the cause.
-    pub fn new(size: usize, tier: Tier, evaluation: &Evaluation) -> Result<Self, String> {
+    pub fn new(size: usize, policy: &Policy, tier: Tier, evaluation: &Evaluation) -> Result<Self, String> {
         let builder = rayon::ThreadPoolBuilder::new().num_threads(size).stack_size(STACK_SIZE);
         let threads =
             builder.thread_name(|index| format!("search {index}")).build().map_err(|error| error.to_string())?;
-        // Each thread makes its own searcher, which puts the memory near it.
+
+        let placement = policy.placement(size, &Topology::of_this_machine());
+        let bound = threads.broadcast(|context| placement.get(context.index()).map_or(Ok(()), |cpus| numa::bind(cpus)));
+        let nodes = placement.iter().collect::<HashSet<_>>().len();
+        let binding = bound.into_iter().collect::<Result<(), _>>().map(|()| nodes).map_err(|error| error.to_string());
+
+        // Each thread makes its own searcher once it is bound, which puts that memory on its node.
         let searchers = threads.broadcast(|_| Searcher::new(tier, evaluation).map(Mutex::new).map(CachePadded::new));
-        Ok(Self {
-            threads,
-            searchers: searchers.into_iter().collect::<Result<_, _>>().map_err(|error| error.to_string())?,
-        })
+        let searchers = searchers.into_iter().collect::<Result<_, _>>().map_err(|error| error.to_string())?;
+        Ok(Self { threads, searchers, binding })
     }
 
     pub fn size(&self) -> usize {

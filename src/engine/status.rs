@@ -7,6 +7,8 @@ use std::{fmt, path::PathBuf};
 #[non_exhaustive]
 pub struct Status {
     pub threads: usize,
+    /// The memory nodes that the threads are bound to, or zero if they are not bound.
+    pub bound_nodes: usize,
     pub hash_mib: usize,
     /// For people to read.
     pub vector_tier: String,
@@ -17,8 +19,9 @@ pub struct Status {
 
 impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { threads, hash_mib, vector_tier, evaluation, .. } = self;
-        write!(f, "threads {threads}, hash {hash_mib} MiB, vector tier {vector_tier}, evaluation {evaluation}")
+        let Self { threads, bound_nodes, hash_mib, vector_tier, evaluation, .. } = self;
+        write!(f, "threads {threads}, hash {hash_mib} MiB, vector tier {vector_tier}, evaluation {evaluation}")?;
+        if *bound_nodes > 0 { write!(f, ", memory nodes {bound_nodes}") } else { Ok(()) }
     }
 }
 
@@ -30,6 +33,8 @@ pub enum Warning {
     Hash { requested_mib: usize },
     #[error("cannot start {requested} threads: {cause}")]
     Threads { requested: usize, cause: String },
+    #[error("cannot bind the threads as NumaPolicy asks: {cause}")]
+    Binding { cause: String },
     #[error("{}: {cause}", .path.display())]
     OptionFile { path: PathBuf, cause: String },
 }

@@ -2,5 +2,6 @@
 
 pub mod cpu;
 mod memory;
+pub mod numa;
 
 pub use memory::{OutOfMemory, Pages};

@@ -254,3 +254,16 @@ fn the_log_holds_both_directions_with_timestamps() {
     assert_eq!((entries[0].1, entries[2].1), ("> isready", "< readyok"));
     assert!(entries.iter().all(|(time, _)| time.parse::<jiff::Timestamp>().is_ok()), "{log}");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn numa_policy_binds_the_threads_or_says_why_not() {
+    let mut host = Host::new();
+    host.send("setoption name Threads value 2");
+    let mut with =
+        |policy: &str| host.send(format!("setoption name NumaPolicy value {policy}\nisready")).until("readyok");
+    assert_mentions(&with("0-4095:0-4096"), "memory nodes 2");
+    assert_mentions(&with("16000"), "cannot bind the threads");
+    assert_mentions(&with("everywhere"), "NumaPolicy takes auto");
+    assert!(!with("none").concat().contains("nodes"));
+}

@@ -1,0 +1,182 @@
+//! Binding threads to memory nodes, so that each thread's own memory stays near it.
+
+use std::{io, str::FromStr};
+
+/// More than any machine has, and few enough that a mistyped range is refused quickly.
+const MAX_CPUS: usize = 1 << 14;
+
+/// The CPUs of each memory node. It is described as in `0-7,16-23:8-15,24-31`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Topology(Vec<Vec<usize>>);
+
+impl Topology {
+    /// This machine's, limited to the CPUs that the process may use. Empty where the system does not tell.
+    pub fn of_this_machine() -> Self {
+        let read = |path: &str| std::fs::read_to_string(path).ok();
+        let status = read("/proc/self/status").unwrap_or_default();
+        let allowed = status.lines().find_map(|line| parse_list(line.strip_prefix("Cpus_allowed_list:")?));
+        let nodes = read("/sys/devices/system/node/online").and_then(|list| parse_list(&list)).unwrap_or_default();
+        let cpus_of = |node| parse_list(&read(&format!("/sys/devices/system/node/node{node}/cpulist"))?);
+        Self(nodes.into_iter().filter_map(cpus_of).collect()).within(&allowed.unwrap_or_default())
+    }
+
+    fn within(mut self, allowed: &[usize]) -> Self {
+        self.0.iter_mut().for_each(|cpus| cpus.retain(|cpu| allowed.contains(cpu)));
+        self.0.retain(|cpus| !cpus.is_empty());
+        self
+    }
+
+    /// The CPUs for each thread, which goes to the node that it leaves least full.
+    fn spread(&self, threads: usize) -> Vec<Vec<usize>> {
+        let mut loads = vec![0; self.0.len()];
+        let place = |_| {
+            let fullness = |node: usize| (loads[node] + 1) as f64 / self.0[node].len() as f64;
+            let node = (0..self.0.len()).min_by(|&a, &b| fullness(a).total_cmp(&fullness(b)))?;
+            loads[node] += 1;
+            Some(self.0[node].clone())
+        };
+        (0..threads).map_while(place).collect()
+    }
+}
+
+/// Reads `0-3,8`, as Linux writes a set of numbers.
+fn parse_list(text: &str) -> Option<Vec<usize>> {
+    let mut numbers = Vec::new();
+    for range in text.split(',') {
+        let number = |text: &str| text.trim().parse::<usize>().ok().filter(|&number| number < MAX_CPUS);
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        let range = number(first)?..=number(last)?;
+        if range.is_empty() || numbers.len() >= MAX_CPUS {
+            return None;
+        }
+        numbers.extend(range);
+    }
+    Some(numbers)
+}
+
+/// The values of the `NumaPolicy` option.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Policy {
+    /// Bind when the threads need more than one node.
+    #[default]
+    Auto,
+    None,
+    /// Always bind.
+    System,
+    Described(Topology),
+}
+
+impl Policy {
+    /// The CPUs for each thread, or an empty list if threads are left to the system.
+    pub fn placement(&self, threads: usize, machine: &Topology) -> Vec<Vec<usize>> {
+        // Several small engines on one machine would all start from the first node, so they are better left unbound.
+        // Half a node's CPUs are usually its cores.
+        let needs_nodes = machine.0.len() > 1 && machine.0.iter().all(|cpus| threads > cpus.len().div_ceil(2));
+        match self {
+            Self::Auto if needs_nodes => machine.spread(threads),
+            Self::Auto | Self::None => Vec::new(),
+            Self::System => machine.spread(threads),
+            Self::Described(topology) => topology.spread(threads),
+        }
+    }
+}
+
+impl FromStr for Policy {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        match text.to_ascii_lowercase().as_str() {
+            "auto" => Ok(Self::Auto),
+            "none" => Ok(Self::None),
+            // YaneuraOu's `hardware` also ignores the process's own limits, which we keep to.
+            "system" | "hardware" => Ok(Self::System),
+            nodes => {
+                let mut cpus = 0;
+                let node = |text| parse_list(text).inspect(|node| cpus += node.len()).filter(|_| cpus <= MAX_CPUS);
+                nodes
+                    .split(':')
+                    .map(node)
+                    .collect::<Option<_>>()
+                    .map(|nodes| Self::Described(Topology(nodes)))
+                    .ok_or(())
+            }
+        }
+    }
+}
+
+/// Keeps the calling thread on these CPUs.
+#[cfg(target_os = "linux")]
+pub fn bind(cpus: &[usize]) -> io::Result<()> {
+    const BITS: usize = libc::c_ulong::BITS as usize;
+    let mut mask: [libc::c_ulong; MAX_CPUS / BITS] = [0; _];
+    cpus.iter().for_each(|cpu| mask[cpu / BITS] |= 1 << (cpu % BITS));
+    // SAFETY: the kernel reads only the given number of bytes, which is the size of `mask`.
+    match unsafe { libc::sched_setaffinity(0, size_of_val(&mask), mask.as_ptr().cast()) } {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn bind(_cpus: &[usize]) -> io::Result<()> {
+    Err(io::Error::other("threads can be bound only on Linux"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn topology(text: &str) -> Topology {
+        let Ok(Policy::Described(topology)) = text.parse() else { panic!("{text}") };
+        topology
+    }
+
+    /// The first CPU of each thread's node.
+    fn placed(policy: &str, threads: usize, machine: &Topology) -> Vec<usize> {
+        policy.parse::<Policy>().unwrap().placement(threads, machine).iter().map(|cpus| cpus[0]).collect()
+    }
+
+    #[test]
+    fn auto_binds_only_when_the_threads_need_several_nodes() {
+        let two_sockets = topology("0-3,8-11:4-7,12-15");
+        assert!(placed("auto", 4, &two_sockets).is_empty());
+        assert_eq!(placed("auto", 5, &two_sockets), [0, 4, 0, 4, 0]);
+        assert!(placed("auto", 64, &topology("0-63")).is_empty());
+        assert!(placed("none", 16, &two_sockets).is_empty());
+        assert_eq!(placed("system", 1, &two_sockets), [0]);
+        assert!(placed("system", 4, &Topology::default()).is_empty());
+    }
+
+    #[test]
+    fn threads_are_shared_out_by_the_size_of_each_node() {
+        let on = |first: usize, threads| {
+            placed("0-47:48-63", threads, &Topology::default()).iter().filter(|&&cpu| cpu == first).count()
+        };
+        assert_eq!([on(0, 64), on(48, 64), on(0, 256), on(48, 256), on(48, 8)], [48, 16, 192, 64, 2]);
+    }
+
+    #[test]
+    fn cpus_that_the_process_may_not_use_are_left_out() {
+        assert_eq!(topology("0-3:4-7:8-11").within(&[2, 3, 9]), topology("2,3:9"));
+    }
+
+    #[test]
+    fn a_bad_description_is_refused() {
+        for text in ["", "fast", "0-3:", "3-1", "0-99999999", &"0-16000:".repeat(9)[..71]] {
+            assert_eq!(text.parse::<Policy>(), Err(()), "{text}");
+        }
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_bound_thread_is_limited_to_its_cpus() {
+        let allowed = || {
+            let status = std::fs::read_to_string("/proc/thread-self/status").unwrap();
+            status.lines().find_map(|line| parse_list(line.strip_prefix("Cpus_allowed_list:")?)).unwrap()
+        };
+        let last = allowed().pop().unwrap();
+        let bound = std::thread::spawn(move || bind(&[last]).map(|()| allowed()));
+        assert_eq!(bound.join().unwrap().unwrap(), [last]);
+        assert!(bind(&[MAX_CPUS - 1]).is_err());
+    }
+}
