@@ -10,14 +10,12 @@ pub const DIRECTIONS: [Step; 8] = [(0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (
 pub const STRAIGHT: &[Step] = DIRECTIONS.split_at(4).0;
 pub const DIAGONAL: &[Step] = DIRECTIONS.split_at(4).1;
 
-const KNIGHT: &[Step] = &[(-1, -2), (1, -2)];
-const SILVER: &[Step] = &[(0, -1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
-const GOLD: &[Step] = &[(0, -1), (-1, -1), (1, -1), (-1, 0), (1, 0), (0, 1)];
-const KING: &[Step] = &DIRECTIONS;
-
-/// Black's single steps, in the order of `PieceKind`. Slides are not included.
-pub const STEPS: [&[Step]; 14] =
-    [&[(0, -1)], &[], KNIGHT, SILVER, &[], &[], GOLD, KING, GOLD, GOLD, GOLD, GOLD, KING, KING];
+// Black's single steps.
+pub const PAWN: &[Step] = &[(0, -1)];
+pub const KNIGHT: &[Step] = &[(-1, -2), (1, -2)];
+pub const SILVER: &[Step] = &[(0, -1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
+pub const GOLD: &[Step] = &[(0, -1), (-1, -1), (1, -1), (-1, 0), (1, 0), (0, 1)];
+pub const KING: &[Step] = &DIRECTIONS;
 
 pub fn offset(square: usize, (files, ranks): Step) -> Option<usize> {
     let (file, rank) = (square as i32 / 9 + files, square as i32 % 9 + ranks);

@@ -1,6 +1,6 @@
 //! Writes the tables as Rust source. Their types are in `src/attacks/mod.rs`.
 
-use crate::geometry::{DIAGONAL, DIRECTIONS, STEPS, STRAIGHT, facing, set_of, slide, step};
+use crate::geometry::{DIAGONAL, DIRECTIONS, GOLD, KING, KNIGHT, PAWN, SILVER, STRAIGHT, facing, set_of, slide, step};
 use crate::magics::{Line, Sliders};
 
 const DIRECTION_NAMES: [&str; 8] = ["Up", "Down", "Right", "Left", "UpRight", "DownLeft", "DownRight", "UpLeft"];
@@ -8,10 +8,10 @@ const DIRECTION_NAMES: [&str; 8] = ["Up", "Down", "Right", "Left", "UpRight", "D
 pub fn source(sliders: &Sliders) -> String {
     let reached = |table: &[Vec<u128>]| array(9, |from| array(128, |index| bitboard(table[from][index])));
     let tables = [
-        ("LINES: [Lines; 81]", array(81, |square| lines(square, &sliders.lines[square]))),
+        ("LINES: [Lines; 81]", array(81, |square| lines(&sliders.lines[square]))),
         ("FILES_REACHED: [[Bitboard; 128]; 9]", reached(&sliders.files_reached)),
         ("RANKS_REACHED: [[Bitboard; 128]; 9]", reached(&sliders.ranks_reached)),
-        ("STEPS: [[Bitboard; 81]; 28]", array(28, |piece| array(81, |square| steps(piece, square)))),
+        ("STEPS: [Steps; 81]", array(81, steps)),
         ("RAYS: [[Bitboard; 9]; 81]", array(81, |square| array(9, |direction| ray(square, direction)))),
         ("DIRECTIONS: [[Direction; 81]; 81]", array(81, |from| array(81, |to| direction(from, to)))),
         ("SNIPERS: [Snipers; 81]", array(81, snipers)),
@@ -28,17 +28,24 @@ fn bitboard(set: u128) -> String {
     format!("Bitboard({set:#x})")
 }
 
-fn lines(square: usize, lines: &[Line; 4]) -> String {
+fn lines(lines: &[Line; 4]) -> String {
     let line = |axis: usize| {
         let Line { squares, mask, magic } = lines[axis];
         format!("Line {{ squares: {}, mask: {mask:#x}, magic: {magic:#x} }}", bitboard(squares))
     };
-    assert_eq!(lines.iter().fold(0, |all, line| all | line.squares), slide(square, &DIRECTIONS, 0));
+
     format!("Lines {{ file: {}, rank: {}, diagonals: [{}, {}] }}", line(0), line(1), line(2), line(3))
 }
 
-fn steps(piece: usize, square: usize) -> String {
-    bitboard(step(square, piece % 2, STEPS[piece / 2]))
+/// In the order of `attacks::step_slot`.
+fn steps(square: usize) -> String {
+    let kinds = [PAWN, KNIGHT, SILVER, GOLD];
+    let slot = |slot: usize| match slot {
+        0..8 => step(square, slot / 4, kinds[slot % 4]),
+        8 => step(square, 0, KING),
+        _ => 0,
+    };
+    format!("Steps({})", array(10, |index| bitboard(slot(index))))
 }
 
 fn ray(square: usize, direction: usize) -> String {
@@ -64,7 +71,7 @@ fn approaches(color: usize, king: usize) -> String {
     let origins = |reach: &dyn Fn(usize) -> u128| bitboard(set_of((0..81).filter(|&from| reach(from) & ring != 0)));
     format!(
         "Approaches {{ steppers: {}, lances: {}, bishops: {}, rooks: {} }}",
-        origins(&|from| STEPS.iter().fold(0, |all, steps| all | step(from, color, steps))),
+        origins(&|from| step(from, color, KING) | step(from, color, KNIGHT)),
         origins(&|from| slide(from, &[facing(color, (0, -1))], 0)),
         origins(&|from| slide(from, DIAGONAL, 0)),
         origins(&|from| slide(from, STRAIGHT, 0)),

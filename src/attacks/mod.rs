@@ -31,6 +31,23 @@ struct Lines {
     diagonals: [Line; 2],
 }
 
+/// One square's steps, by [`step_slot`]. All of one colour's share a cache line.
+#[repr(align(64))]
+struct Steps([Bitboard; 10]);
+
+/// Black's pawn, knight, silver and gold; White's; the king; and nothing, for the pieces that only slide.
+#[inline(always)]
+const fn step_slot(color: Color, kind: PieceKind) -> usize {
+    match kind {
+        PieceKind::Pawn => 4 * color.index(),
+        PieceKind::Knight => 4 * color.index() + 1,
+        PieceKind::Silver => 4 * color.index() + 2,
+        PieceKind::King | PieceKind::Horse | PieceKind::Dragon => 8,
+        PieceKind::Lance | PieceKind::Bishop | PieceKind::Rook => 9,
+        _ => 4 * color.index() + 3,
+    }
+}
+
 /// As Black sees the board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -66,12 +83,27 @@ pub struct Approaches {
 /// The squares that a piece reaches without sliding. For a horse or a dragon, that is all its neighbours.
 #[inline(always)]
 pub fn steps(piece: Piece, square: Square) -> Bitboard {
-    STEPS[piece][square]
+    const SLOTS: [u8; Piece::COUNT] = {
+        let mut slots = [0; Piece::COUNT];
+        let mut index = 0;
+        while index < Piece::COUNT {
+            slots[index] = step_slot(Color::ALL[index % 2], PieceKind::ALL[index / 2]) as u8;
+            index += 1;
+        }
+        slots
+    };
+    STEPS[square].0[usize::from(SLOTS[piece]).min(9)]
+}
+
+/// As [`steps`], for callers whose `kind` is a constant.
+#[inline(always)]
+pub fn steps_of_kind(color: Color, kind: PieceKind, square: Square) -> Bitboard {
+    STEPS[square].0[step_slot(color, kind)]
 }
 
 #[inline(always)]
 pub fn king(square: Square) -> Bitboard {
-    steps(Piece::new(Color::Black, PieceKind::King), square)
+    steps_of_kind(Color::Black, PieceKind::King, square)
 }
 
 #[inline(always)]
@@ -117,7 +149,7 @@ pub fn of_kind(color: Color, kind: PieceKind, square: Square, occupied: Bitboard
         PieceKind::Rook => rook(square, occupied),
         PieceKind::Horse => bishop(square, occupied) | king(square),
         PieceKind::Dragon => rook(square, occupied) | king(square),
-        _ => steps(Piece::new(color, kind), square),
+        _ => steps_of_kind(color, kind, square),
     }
 }
 

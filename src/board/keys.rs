@@ -26,7 +26,8 @@ static ON_SQUARE: [[u64; Square::COUNT]; Piece::COUNT] = {
 
 static IN_HAND: [u64; Piece::COUNT] = draw(&mut Random::new(2));
 
-pub(super) const WHITE_TO_MOVE: u64 = Random::new(3).next_u64();
+/// Only low bits, so that a pass stays in the same cluster of the transposition table and costs no cache miss.
+pub(super) const WHITE_TO_MOVE: u64 = Random::new(3).next_u64() & 0xF_FFFF;
 
 #[inline(always)]
 pub(super) fn on_square(piece: Piece, square: Square) -> u64 {

@@ -2,7 +2,7 @@
 
 use super::Board;
 use crate::attacks;
-use crate::types::{Bitboard, Move, Origin, Piece, PieceKind, Square};
+use crate::types::{Bitboard, Move, Origin, PieceKind, Square};
 
 /// The rule that a move breaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -88,7 +88,7 @@ impl Board {
         if kind == PieceKind::Pawn {
             require(self.pawnless_files(us).contains(to), Violation::TwoPawns)?;
             if let Some(king) = self.kings[!us]
-                && attacks::steps(Piece::new(us, kind), to).contains(king)
+                && attacks::steps_of_kind(us, kind, to).contains(king)
             {
                 require(!self.pawn_drop_mates(to, king), Violation::PawnDropMate)?;
             }

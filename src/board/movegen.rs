@@ -4,7 +4,7 @@
 
 use super::{Board, Group};
 use crate::attacks;
-use crate::types::{Bitboard, Color, Move, MoveList, Piece, PieceKind, PieceKind::*, Square};
+use crate::types::{Bitboard, Color, Move, MoveList, PieceKind, PieceKind::*, Square};
 
 /// Whether to generate moves that decline a promotion which could only add to the piece's moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -230,7 +230,7 @@ impl Board {
         let us = self.side;
         let drops = targets & self.pawnless_files(us) & Self::live_squares(us, Pawn);
         if let Some(king) = self.kings[!us]
-            && let Some(check) = (drops & attacks::steps(Piece::new(!us, Pawn), king)).first()
+            && let Some(check) = (drops & attacks::steps_of_kind(!us, Pawn, king)).first()
             && self.pawn_drop_mates(check, king)
         {
             return drops ^ Bitboard::single(check);

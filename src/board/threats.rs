@@ -2,7 +2,7 @@
 
 use super::{Board, Group};
 use crate::attacks;
-use crate::types::{Bitboard, Color, Move, Origin, Piece, PieceKind, Square};
+use crate::types::{Bitboard, Color, Move, Origin, PieceKind, Square};
 
 /// By kind: the squares from which a piece of the side to move would check.
 pub type CheckSquares = [Bitboard; PieceKind::COUNT];
@@ -12,13 +12,13 @@ impl Board {
     #[inline(always)]
     pub fn attackers(&self, color: Color, square: Square, occupied: Bitboard) -> Bitboard {
         // A piece attacks the square if the same piece of the other colour, standing there, would attack it.
-        let steps = |kind| attacks::steps(Piece::new(!color, kind), square);
+        let steps = |kind| attacks::steps_of_kind(!color, kind, square);
         let lances = self.group(Group::Lances) & attacks::snipers(square).lances[color];
         let all = (steps(PieceKind::Pawn) & self.group(Group::Pawns))
             | (steps(PieceKind::Knight) & self.group(Group::Knights))
             | (steps(PieceKind::Silver) & self.group(Group::Silvers))
             | (steps(PieceKind::Gold) & self.group(Group::Golds))
-            | (attacks::king(square) & self.group(Group::Crowned))
+            | ((steps(PieceKind::Silver) | steps(PieceKind::Gold)) & self.group(Group::Crowned))
             | (attacks::bishop(square, occupied) & self.group(Group::Bishops))
             | (attacks::rook(square, occupied) & (self.group(Group::Rooks) | lances));
         all & self.colors[color]
@@ -71,7 +71,7 @@ impl Board {
     pub fn check_squares(&self) -> CheckSquares {
         let them = !self.side;
         let Some(king) = self.kings[them] else { return [Bitboard::EMPTY; PieceKind::COUNT] };
-        let steps = |kind| attacks::steps(Piece::new(them, kind), king);
+        let steps = |kind| attacks::steps_of_kind(them, kind, king);
         let (bishop, rook) = (attacks::bishop(king, self.occupied()), attacks::rook(king, self.occupied()));
         let (gold, ring) = (steps(PieceKind::Gold), attacks::king(king));
         let lance = rook & attacks::snipers(king).lances[self.side];
@@ -84,8 +84,9 @@ impl Board {
     #[inline(always)]
     pub fn gives_check(&self, mv: Move) -> bool {
         let Some(king) = self.kings[!self.side] else { return false };
+        // Asked from the king's side, whose table rows are the same for every move and so in cache.
         // The origin may stay occupied: a piece that checked through it would have been checking already.
-        attacks::reaches(self.landing_piece(mv), mv.to(), king, self.occupied())
+        attacks::reaches(self.landing_piece(mv).of_other_color(), king, mv.to(), self.occupied())
             || (self.discoverers().any()
                 && matches!(mv.origin(), Origin::Board(from)
                     if self.discoverers().contains(from) && !attacks::ray(king, from).contains(mv.to())))

@@ -5,7 +5,7 @@
 
 use crate::attacks;
 use crate::board::{Board, Group};
-use crate::types::{Bitboard, Color, Move, Piece, PieceKind, PieceKind::*, Square};
+use crate::types::{Bitboard, Color, Move, PieceKind, PieceKind::*, Square};
 
 /// The side to move must not be in check.
 #[inline(always)]
@@ -61,7 +61,7 @@ impl Hunt<'_> {
             Rook | Dragon => lines.rooks,
             _ => Bitboard::EMPTY,
         };
-        self.is_covered(slides | attacks::steps(Piece::new(self.us, kind), to), to)
+        self.is_covered(slides | attacks::steps_of_kind(self.us, kind, to), to)
     }
 
     #[inline(always)]
@@ -97,7 +97,7 @@ impl Hunt<'_> {
 
     #[inline(always)]
     fn knight_mate(&self) -> Option<Move> {
-        let (board, jumps) = (self.board, |square| attacks::steps(Piece::new(!self.us, Knight), square));
+        let (board, jumps) = (self.board, |square| attacks::steps_of_kind(!self.us, Knight, square));
         let knights = board.group(Group::Knights) & board.pieces(self.us);
         for to in jumps(self.king) & !board.pieces(self.us) {
             let can_drop = board.hand(self.us).has(Knight) && board.piece_at(to).is_none();

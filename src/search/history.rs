@@ -3,7 +3,8 @@
 use bytemuck::Zeroable;
 
 use crate::board::Board;
-use crate::types::{Move, Piece, PieceKind, Square};
+use crate::sys::cpu::prefetch;
+use crate::types::{Color, Hand, Move, Piece, PieceKind, Square};
 
 /// A running average that stays within `LIMIT` either way.
 #[derive(Clone, Copy, Zeroable)]
@@ -26,18 +27,16 @@ impl Counter {
     }
 }
 
-/// The piece that a move lands and where, with drops kept apart from moves. Each colour's are contiguous.
+/// The piece that a move lands and where, with drops kept apart from moves.
 #[derive(Clone, Copy)]
-pub(super) struct Landing(u16);
+pub(super) struct Landing(usize);
 
 impl Landing {
-    const KINDS: usize = PieceKind::COUNT + PieceKind::IN_HAND.len();
-    const COUNT: usize = 2 * Self::KINDS * Square::COUNT;
+    const COUNT: usize = (Piece::COUNT + 2 * PieceKind::IN_HAND.len()) * Square::COUNT;
 
     #[inline(always)]
     pub fn new(piece: Piece, mv: Move) -> Self {
-        let kind = piece.kind().index() + PieceKind::COUNT * usize::from(mv.is_drop());
-        Self(((piece.color().index() * Self::KINDS + kind) * Square::COUNT + mv.to().index()) as u16)
+        Self((piece.index() + Piece::COUNT * usize::from(mv.is_drop())) * Square::COUNT + mv.to().index())
     }
 }
 
@@ -66,7 +65,20 @@ pub(super) struct Continuations([Counter; Landing::COUNT]);
 impl Continuations {
     #[inline(always)]
     pub fn get(&self, landing: Landing) -> i32 {
-        self.0[usize::from(landing.0)].get()
+        self.0[landing.0].get()
+    }
+
+    /// Starts loading the counters of the commonest moves and of the drops from `hand`.
+    #[inline(always)]
+    pub fn prefetch(&self, color: Color, hand: Hand) {
+        for kind in PieceKind::IN_HAND {
+            let row = Piece::new(color, kind).index() * Square::COUNT;
+            let drops = row + Piece::COUNT * Square::COUNT * usize::from(hand.has(kind));
+            for square in [0, 32, 64, 80] {
+                prefetch(&self.0[row + square]);
+                prefetch(&self.0[drops + square]);
+            }
+        }
     }
 }
 
@@ -113,7 +125,7 @@ impl History {
     #[inline(always)]
     pub fn reward_quiet(&mut self, contexts: &Contexts, piece: Piece, mv: Move, bonus: i32) {
         self.quiets[piece.color()][mv.origin_index()][mv.to()].reward(bonus);
-        let landing = usize::from(Landing::new(piece, mv).0);
+        let landing = Landing::new(piece, mv).0;
         // Distant moves say less about this one.
         for (&context, bonus) in contexts.iter().zip([bonus, bonus, bonus / 2, bonus / 2]) {
             if context != Context::NONE {

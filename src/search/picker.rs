@@ -160,6 +160,16 @@ impl Picker {
         }
     }
 
+    /// The quiet move that is likely to come next.
+    #[inline(always)]
+    pub fn peek<S: Simd>(&mut self, simd: S) -> Option<Move> {
+        if self.stage != Stage::GoodQuiets || self.skips_quiets {
+            return None;
+        }
+        let key = self.queue.best(simd)?;
+        Some(self.queue.moves[key as usize % (1 << INDEX_BITS)])
+    }
+
     #[inline(always)]
     fn next_quiet<S: Simd>(&mut self, simd: S, least: i32) -> Option<Move> {
         while !self.skips_quiets {
@@ -205,24 +215,35 @@ impl Queue {
         }
     }
 
-    /// Takes the best move, if its score is at least `least`.
     #[inline(always)]
-    fn pop<S: Simd>(&mut self, simd: S, least: i32) -> Option<(Move, i32)> {
+    fn lines(&mut self) -> &mut [Line] {
+        // SAFETY: `fill` wrote every lane of these lines.
+        unsafe { self.keys[..self.moves.len().div_ceil(LANES)].assume_init_mut() }
+    }
+
+    /// The key of the best move that is left.
+    #[inline(always)]
+    fn best<S: Simd>(&mut self, simd: S) -> Option<i32> {
         if self.left == 0 {
             return None;
         }
-        // SAFETY: `fill` wrote every lane of these lines.
-        let lines: &mut [Line] = unsafe { self.keys[..self.moves.len().div_ceil(LANES)].assume_init_mut() };
+        let lines = self.lines();
         let mut best = simd.load(&lines[0]);
         for line in &lines[1..] {
             best = simd.max_i32(best, simd.load(line));
         }
-        let key = simd.max_of_i32(best);
+        Some(simd.max_of_i32(best))
+    }
+
+    /// Takes the best move, if its score is at least `least`.
+    #[inline(always)]
+    fn pop<S: Simd>(&mut self, simd: S, least: i32) -> Option<(Move, i32)> {
+        let key = self.best(simd)?;
         let (score, index) = (key >> INDEX_BITS, key as usize % (1 << INDEX_BITS));
         if score < least {
             return None;
         }
-        bytemuck::cast_slice_mut(lines)[index] = i32::MIN;
+        bytemuck::cast_slice_mut(self.lines())[index] = i32::MIN;
         self.left -= 1;
         Some((self.moves[index], score))
     }
@@ -252,6 +273,10 @@ impl Queue {
                 let checks = board.check_squares();
                 let after = |back: usize| guide.history.after(guide.contexts[back]);
                 let (a, b, c, d) = (after(0), after(1), after(2), after(3));
+                let (us, hand) = (board.side_to_move(), board.hand(board.side_to_move()));
+                // The two nearest contexts change most often, so theirs are the counters that miss the cache.
+                a.prefetch(us, hand);
+                b.prefetch(us, hand);
                 self.fill(
                     simd,
                     #[inline(always)]

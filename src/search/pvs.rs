@@ -191,6 +191,10 @@ impl<S: Simd> Worker<'_, S> {
             }
         }
 
+        if self.stopped {
+            return 0;
+        }
+
         // Without a table move the ordering is poor. A shallower search will supply one for next time.
         if (N::PV || is_cut) && depth >= 5 && table_move.is_none() {
             depth -= 1;
@@ -286,7 +290,10 @@ impl<S: Simd> Worker<'_, S> {
                 }
             }
 
+            // Two misses at once cost little more than one, so the likely next move is fetched with this one.
+            let likely_next = board.key_after(picker.peek(simd).unwrap_or(mv));
             self.table.prefetch(board.key_after(mv));
+            self.table.prefetch(likely_next);
             let nodes_before = self.nodes;
             let mut next = *board;
             self.frame(ply).move_count = move_count;

@@ -164,6 +164,7 @@ impl<'a, S: Simd> Worker<'a, S> {
         (frame.played, frame.played_capture) = (Some((mv, landed)), change.captured.is_some());
         frame.context = Context::new(landed, mv.to());
         self.evaluator.push(change);
+
         self.trail.push(board, false);
         self.nodes += 1;
         self.counter.store(self.nodes, Relaxed);
@@ -181,7 +182,7 @@ impl<'a, S: Simd> Worker<'a, S> {
     #[inline(always)]
     pub fn make_pass(&mut self, board: &mut Board, ply: usize) {
         board.pass();
-        self.table.prefetch(board.key());
+
         let frame = self.frame(ply);
         (frame.played, frame.played_capture, frame.context) = (None, false, Context::NONE);
         self.trail.push(board, true);

@@ -104,4 +104,16 @@ where
     fn positive_i32(self, vector: Self::Vector) -> u16 {
         intrinsics!(_mm512_cmpgt_epi32_mask(vector, _mm512_setzero_si512()))
     }
+
+    #[inline(always)]
+    fn list_positive_i32(self, vector: Self::Vector, first: u16, list: &mut [u16; 16]) -> usize {
+        let bits = self.positive_i32(vector);
+        *list = intrinsics! {
+            let lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+            let numbers = _mm512_add_epi32(lanes, _mm512_set1_epi32(first.into()));
+            // Merging into `numbers` avoids the false dependency that the zeroing form has on AMD.
+            transmute::<__m256i, [u16; 16]>(_mm512_cvtepi32_epi16(_mm512_mask_compress_epi32(numbers, bits, numbers)))
+        };
+        bits.count_ones() as usize
+    }
 }

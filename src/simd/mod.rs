@@ -110,7 +110,38 @@ pub trait Simd: Copy + Send + Sync + 'static {
 
     /// A bit for each 32-bit lane that is above zero.
     fn positive_i32(self, vector: Self::Vector) -> u16;
+
+    /// Lists the 32-bit lanes that are above zero, numbered from `first`, and counts them. The rest of `list` is junk.
+    #[inline(always)]
+    fn list_positive_i32(self, vector: Self::Vector, first: u16, list: &mut [u16; 16]) -> usize {
+        let bits = usize::from(self.positive_i32(vector));
+        let (low, high) = (&SET_BITS[bits & 255], &SET_BITS[bits >> 8]);
+        let low_count = (bits & 255).count_ones() as usize;
+        for lane in 0..8 {
+            list[lane] = first + low[lane];
+        }
+        for lane in 0..8 {
+            list[low_count + lane] = first + 8 + high[lane];
+        }
+        bits.count_ones() as usize
+    }
 }
+
+/// The positions of the bits that are set in each byte.
+static SET_BITS: [[u16; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        let (mut bits, mut found) = (byte, 0);
+        while bits != 0 {
+            table[byte][found] = usize::trailing_zeros(bits) as u16;
+            bits &= bits - 1;
+            found += 1;
+        }
+        byte += 1;
+    }
+    table
+};
 
 #[cfg(test)]
 mod tests {
@@ -121,7 +152,7 @@ mod tests {
     struct Primitives([Line; 3]);
 
     impl Vectorised for &Primitives {
-        type Output = (Vec<Line>, [i32; 2], [u8; 16], u16);
+        type Output = (Vec<Line>, [i32; 2], [u8; 16], Vec<u16>);
 
         fn call<S: Simd>(self, simd: S) -> Self::Output {
             let [a, b, small] = self.0.each_ref().map(|line| simd.load(line));
@@ -134,8 +165,10 @@ mod tests {
                 simd.clamp_i16(a, b),
                 simd.dot(a, small, b),
             ];
+            let mut list = [0; 16];
+            let count = simd.list_positive_i32(a, 300, &mut list);
             let lines = vectors.map(|vector| simd.store(vector)).to_vec();
-            (lines, [simd.sum_of_i32(a), simd.max_of_i32(a)], simd.clamp_i32(a), simd.positive_i32(a))
+            (lines, [simd.sum_of_i32(a), simd.max_of_i32(a)], simd.clamp_i32(a), list[..count].to_vec())
         }
     }
 

@@ -8,6 +8,8 @@ pub struct MoveList {
     moves: [MaybeUninit<u16>; Self::CAPACITY + SLACK],
 }
 
+const _: () = assert!(cfg!(target_endian = "little"), "drops are written a word at a time");
+
 /// Room is checked once for each set of squares, and a set of drops is the largest.
 const SLACK: usize = 8 * Square::COUNT;
 
@@ -69,7 +71,7 @@ impl MoveList {
         if count == 0 {
             return;
         }
-        let drops: [u16; 8] = std::array::from_fn(|lane| (drops >> (16 * lane)) as u16);
+
         let (last, last_two) = (Bitboard::far_ranks(mover, 1), Bitboard::far_ranks(mover, 2));
         let without_knight = count - usize::from(hand.has(Knight));
         self.push_lanes(drops, count, targets & !last_two);
@@ -89,18 +91,23 @@ impl MoveList {
         self.len = len;
     }
 
+    /// `drops` has eight lanes of 16 bits, of which the first `count` are used.
     #[inline(always)]
-    fn push_lanes(&mut self, drops: [u16; 8], count: usize, targets: Bitboard) {
+    fn push_lanes(&mut self, drops: u128, count: usize, targets: Bitboard) {
+        const EACH_LANE: u64 = 0x0001_0001_0001_0001;
         let mut len = self.len;
         assert!(len <= Self::CAPACITY && count <= 8);
-        for to in targets {
-            let mut moves = drops;
-            for lane in 0..8 {
-                moves[lane] |= to.index() as u16;
+        // These sets are large, so a loop for each word beats one that chooses between them.
+        for (mut word, first) in [(targets.0 as u64, 0), ((targets.0 >> 64) as u64, 64 * EACH_LANE)] {
+            let halves = [drops as u64 | first, (drops >> 64) as u64 | first];
+            while word != 0 {
+                let to = u64::from(word.trailing_zeros()) * EACH_LANE;
+                let moves = [halves[0] | to, halves[1] | to];
+                // SAFETY: there are at most 81 targets, and `SLACK` has room for eight moves on each.
+                unsafe { self.moves.as_mut_ptr().add(len).cast::<[u64; 2]>().write_unaligned(moves) };
+                len += count;
+                word &= word - 1;
             }
-            // SAFETY: there are at most 81 targets, and `SLACK` has room for eight moves on each.
-            unsafe { self.moves.as_mut_ptr().add(len).cast::<[u16; 8]>().write(moves) };
-            len += count;
         }
         self.len = len;
     }

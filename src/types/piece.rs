@@ -128,9 +128,14 @@ impl Piece {
     #[inline(always)]
     pub(crate) const fn index(self) -> usize {
         let index = (self.0.get() as usize).wrapping_sub(2);
-        // SAFETY: both constructors store such an index plus two.
+        // SAFETY: `new` stores such an index plus two, and `promoted_if` keeps that so.
         unsafe { assert_unchecked(index < Self::COUNT) };
         index
+    }
+
+    #[inline(always)]
+    pub(crate) const fn of_other_color(self) -> Self {
+        Self::new(if self.0.get() & 1 == 0 { Color::White } else { Color::Black }, self.kind())
     }
 
     /// The piece, promoted if `promote` is set and it can be.

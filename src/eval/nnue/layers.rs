@@ -117,27 +117,11 @@ impl Scratch {
         let groups = head.first.groups;
         Self {
             inputs: vec![Line::ZERO; groups / 16 + 1],
-            groups: vec![0; groups + 8],
+            groups: vec![0; groups + 16],
             hidden: bytemuck::Zeroable::zeroed(),
         }
     }
 }
-
-/// The positions of the bits that are set in each byte.
-static SET_BITS: [[u16; 8]; 256] = {
-    let mut table = [[0; 8]; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        let (mut bits, mut found) = (byte, 0);
-        while bits != 0 {
-            table[byte][found] = usize::trailing_zeros(bits) as u16;
-            bits &= bits - 1;
-            found += 1;
-        }
-        byte += 1;
-    }
-    table
-};
 
 impl Head {
     pub fn new(shape: Shape, [first, second, output]: [PlainLayer; 3]) -> Self {
@@ -162,14 +146,8 @@ impl Head {
             for [low, high] in view {
                 let clamped = simd.clamp_i16(simd.load(low), simd.load(high));
                 inputs[line] = simd.store(clamped);
-                let positive = simd.positive_i32(clamped).to_le_bytes();
-                for half in 0..2 {
-                    let (bits, found) = (SET_BITS[usize::from(positive[half])], &mut groups[count..count + 8]);
-                    for lane in 0..8 {
-                        found[lane] = bits[lane] + (16 * line + 8 * half) as u16;
-                    }
-                    count += positive[half].count_ones() as usize;
-                }
+                let room = groups[count..].first_chunk_mut().expect("there is room for a line more than the inputs");
+                count += simd.list_positive_i32(clamped, 16 * line as u16, room);
                 line += 1;
             }
         }
