@@ -62,7 +62,7 @@ impl Engine {
         let dir = spec.dir.as_deref().unwrap_or(".".as_ref());
         let mut options: BTreeMap<_, _> = spec.options.iter().cloned().collect();
         let uses_book = self.option("USI_OwnBook") != Some("false");
-        for declared in &self.declared {
+        for declared in self.declared.iter().filter(|declared| declared.is_text()) {
             let name = declared.name.to_ascii_lowercase();
             let value = self.option(&name).unwrap_or(&declared.default);
             let matters = NETWORK_WORDS.iter().any(|word| name.contains(word)) || uses_book && name.contains("book");

@@ -123,6 +123,10 @@ impl Engine {
                 engine.spec.options.push(option);
             }
         }
+        // USI reserves this one, so an engine may obey it without declaring it.
+        if spec.ponder && engine.option("USI_Ponder").is_none() {
+            engine.spec.options.push(("USI_Ponder".into(), ponder));
+        }
         for (name, value) in &spec.options {
             engine.set(name, value)?;
         }

@@ -36,6 +36,11 @@ impl Declared {
         Some(Self { name: name.trim().into(), default: after("default").unwrap_or_default().into(), kind })
     }
 
+    /// Whether its value could name a file.
+    pub fn is_text(&self) -> bool {
+        matches!(self.kind, Kind::Text)
+    }
+
     /// The value to send. Engines ignore a bad one in silence, and the match would then test something else.
     pub fn accept(&self, value: &str) -> Result<String> {
         ensure!(!value.contains(char::is_control), "{} has a control character", quote(value));

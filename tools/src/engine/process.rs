@@ -146,6 +146,10 @@ impl Process {
                     }
                 }
                 Err(RecvTimeoutError::Timeout) if !left.is_zero() => {}
+                // A child of a dead engine may be holding its output open.
+                Err(RecvTimeoutError::Timeout) if matches!(self.child.try_wait(), Ok(Some(_))) => {
+                    break self.describe_exit();
+                }
                 Ok(Ok(_)) | Err(RecvTimeoutError::Timeout) => break Fault::Silence { awaited, waited: allowed },
                 Ok(Err(Fault::Crash(_))) | Err(RecvTimeoutError::Disconnected) => break self.describe_exit(),
                 Ok(Err(fault)) => break fault,

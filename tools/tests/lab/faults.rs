@@ -32,6 +32,11 @@ fn a_crash() {
 }
 
 #[test]
+fn a_crash_that_leaves_a_child_on_the_pipe() {
+    assert!(loses_once("go-orphan", "timeout=3", "crash").contains('3'));
+}
+
+#[test]
 fn a_hang_with_no_clock() {
     assert_eq!(loses_once("go-hang", "timeout=3", "hang"), "no bestmove in 3.000 s");
 }

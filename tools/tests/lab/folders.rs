@@ -79,6 +79,14 @@ fn a_changed_setting_or_file_is_named() {
 }
 
 #[test]
+fn a_number_is_not_taken_for_a_networks_folder() {
+    // The engine's `NetworkDelay` is 1.
+    let lab = Lab::new();
+    lab.run(&format!("{MATCH} -rounds 1 -out 1"), 0);
+    assert_eq!(lab.json(&format!("{MATCH} -rounds 2 -out 1"))["games"], 4);
+}
+
+#[test]
 fn batches_merge_into_the_whole_match() {
     let lab = Lab::new();
     let whole = lab.json(&format!("{MATCH} -rounds 8"));

@@ -67,6 +67,14 @@ fn pondering_hits_and_misses() {
 }
 
 #[test]
+fn an_engine_that_does_not_declare_pondering_is_still_told_to() {
+    let lab = Lab::new();
+    lab.run("match @ env.LOG=on ponder @ env.LOG=off -each env.BARE=1 nodes=1 -rounds 1", 0);
+    assert!(lab.read("on").contains("setoption name USI_Ponder value true\n"));
+    assert!(lab.read("off").contains("isready") && !lab.read("off").contains("setoption"));
+}
+
+#[test]
 fn time_is_charged_to_the_engine_that_took_it() {
     let lab = Lab::new();
     lab.write("opening", "startpos moves 7g7f");

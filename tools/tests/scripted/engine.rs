@@ -7,6 +7,7 @@
 //! - `Fault`: what goes wrong in each process's game number `FaultGame`, if the file `$GATE` exists.
 //!   With `Once`, the fault removes that file.
 //!
+//! With `$BARE`, it declares no name and no option.
 //! It copies its input to `$LOG`. With `$LOCK`, it and a child that ignores `quit` hold that file while they live.
 
 use std::collections::HashMap;
@@ -24,6 +25,7 @@ option name Threads type spin default 4 min 1 max 4096
 option name USI_OwnBook type check default true
 option name USI_Ponder type check default true
 option name EvalDir type string default <empty>
+option name NetworkDelay type spin default 1 min 0 max 1000
 option name Script type string default <empty>
 option name Guess type string default <empty>
 option name Score type spin default 0 min -9999 max 9999
@@ -70,6 +72,10 @@ impl Engine {
             "crash" => {
                 eprintln!("out of cheese");
                 process::exit(3)
+            }
+            "orphan" => {
+                let child = process::Command::new(env::current_exe().unwrap()).arg("linger").spawn();
+                process::exit(if child.is_ok() { 3 } else { 4 })
             }
             "flood" => repeat("info depth 1 nodes 1 pv 7g7f\n".repeat(1000).as_bytes()),
             "endless-line" => repeat(&[b'x'; 8192]),
@@ -129,6 +135,7 @@ fn main() {
             log.write_all(format!("{line}\n").as_bytes()).unwrap();
         }
         match line.split(' ').collect::<Vec<_>>()[..] {
+            ["usi"] if env::var_os("BARE").is_some() => println!("usiok"),
             ["usi"] => println!("id name Scripted\n{OPTIONS}\nusiok"),
             ["setoption", "name", name, "value", ref value @ ..] => {
                 drop(engine.options.insert(name.into(), value.join(" ")))
