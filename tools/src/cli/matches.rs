@@ -71,8 +71,14 @@ pub fn run(args: Args, engines: &[Vec<String>], stop: &Stop) -> Result<()> {
     let plan = args.plan(engines).map_err(Usage)?;
     let mut contest = Match::open(&plan, args.out.as_deref(), stop)?;
     warn_if_crowded(&contest.engines, args.games.concurrency());
-    if contest.reuses_openings() && args.rounds.is_some() {
-        note("warning: there are more pairs than openings, so games may be repeated, which voids the result");
+    // An open-ended test on a clock may well outlast its openings, but timing makes its games differ.
+    let unclocked = plan.engines.iter().all(|spec| spec.limit.time.is_none());
+    if let Some(round) = contest.openings_run_out().filter(|_| unclocked || args.rounds.is_some()) {
+        let risk = if unclocked { "with no clock, games are likely to" } else { "games may" };
+        note(&format!(
+            "warning: the openings run out after round {round}; {risk} repeat from there, which voids the result. \
+             `idaten-lab openings` makes more"
+        ));
     }
     let (done, total) = contest.progress();
     if done > 0 {

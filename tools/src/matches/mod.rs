@@ -114,8 +114,10 @@ impl Match {
         (done as u64, (self.rounds.end - self.rounds.start) * self.games_a_round())
     }
 
-    pub fn reuses_openings(&self) -> bool {
-        (self.rounds.end - 1) * self.games_a_round() / 2 > self.openings.identity.count as u64
+    /// The last round whose openings are all new, if the plan goes past it.
+    pub fn openings_run_out(&self) -> Option<u64> {
+        let last = (self.openings.identity.count / self.tally.pairings.len()) as u64;
+        (self.rounds.end - 1 > last).then_some(last)
     }
 
     /// Plays what is left. `watch` sees each game once it is saved.

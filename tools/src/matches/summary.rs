@@ -69,6 +69,8 @@ pub struct Summary {
     pub mean_plies: f64,
     pub endings: BTreeMap<Reason, u64>,
     pub duplicates: u64,
+    /// Whether there are too many duplicates to trust the figures.
+    pub void: bool,
     pub sprt: Option<Test>,
 }
 
@@ -122,6 +124,7 @@ impl Tally {
             mean_plies: mean(self.lengths.iter().map(|(&plies, count)| plies as u64 * count).sum(), games),
             endings: self.endings.clone(),
             duplicates: self.duplicates,
+            void: self.is_void(),
             sprt: self.test(),
         }
     }

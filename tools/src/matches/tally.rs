@@ -126,10 +126,18 @@ impl Tally {
         self.halves.clear();
     }
 
+    /// Whether more than one game in a hundred is a duplicate.
+    ///
+    /// Once openings are reused, a short game can come again by chance, on any clock. That few add about 2% to the
+    /// variance, whereas engines that replay their games pass the mark soon after the openings run out.
+    pub fn is_void(&self) -> bool {
+        self.duplicates * 100 > self.for_black.iter().sum()
+    }
+
     pub fn test(&self) -> Option<Test> {
         let sprt = self.settings.sprt?;
         let llr = sprt.llr(self.scores[0].pentanomial);
-        let verdict = if self.duplicates > 0 { Verdict::Void } else { sprt.verdict(llr) };
+        let verdict = if self.is_void() { Verdict::Void } else { sprt.verdict(llr) };
         Some(Test { sprt, llr, bounds: sprt.bounds(), verdict })
     }
 }

@@ -27,7 +27,7 @@ pub fn running_result(tally: &Tally) -> String {
 /// What the games prove, if there is a test or they are void.
 pub(super) fn verdict(summary: &Summary) -> Option<String> {
     let Some(test) = summary.sprt else {
-        return (summary.duplicates > 0).then(|| "Void: games were repeated, so the error bars are too narrow".into());
+        return summary.void.then(|| "Void: games were repeated, so the error bars are too narrow".into());
     };
     let verdict = match test.verdict {
         Verdict::H0 => "H0 accepted",

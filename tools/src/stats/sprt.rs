@@ -24,7 +24,7 @@ pub enum Verdict {
     H0,
     H1,
     Undecided,
-    /// Games were repeated, so the pairs are not independent.
+    /// Too many games were repeated, so the pairs are not independent.
     Void,
 }
 

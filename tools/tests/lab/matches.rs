@@ -147,6 +147,34 @@ fn repeated_games_void_a_test() {
 }
 
 #[test]
+fn a_rare_duplicate_does_not() {
+    let lab = Lab::new();
+    let openings: Vec<_> = include_str!("../../src/openings/built_in.txt").lines().take(150).collect();
+    lab.write("openings", &openings.join("\n"));
+    let command = "match @ @ -each nodes=1 option.Script=resign -openings file=openings -sprt elo0=0 elo1=5 -out out";
+    let figures =
+        |result: Value| json!([result["games"], result["duplicates"], result["void"], result["sprt"]["verdict"]]);
+    assert_eq!(figures(lab.json(&format!("{command} -rounds 151"))), json!([302, 2, false, "undecided"]));
+    assert_eq!(figures(lab.json(command)), json!([304, 4, true, "void"]));
+}
+
+#[test]
+fn too_few_openings_are_pointed_out_at_the_start() {
+    let lab = Lab::new();
+    lab.write("openings", "startpos\nstartpos moves 7g7f\nstartpos moves 2g2f\n");
+    for (flags, warning) in [
+        ("nodes=1 -sprt elo0=0 elo1=5", Some("after round 3; with no clock")),
+        ("st=60 -sprt elo0=0 elo1=5", None),
+        ("st=60 -rounds 3", None),
+        ("st=60 -rounds 4", Some("after round 3; games may")),
+        ("st=60 -rounds 2 @", Some("after round 1;")),
+    ] {
+        let (_, stderr) = lab.run(&format!("match @ @ -openings file=openings -each {flags}"), 0);
+        assert_eq!(stderr.contains(warning.unwrap_or("run out")), warning.is_some(), "{flags}\n{stderr}");
+    }
+}
+
+#[test]
 fn mistakes_are_named() {
     let lab = Lab::new();
     for (flags, cause) in [
