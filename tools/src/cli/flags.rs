@@ -14,7 +14,7 @@ use crate::play::{DrawRule, Referee, ResignRule};
 
 pub const MOST_ROUNDS: u64 = 10_000_000;
 const MOST_ENGINES: usize = 64;
-const LIMIT_KEYS: [&str; 5] = ["tc=", "byoyomi=", "st=", "nodes=", "depth="];
+const LIMIT_KEYS: [&str; 6] = ["tc=", "byoyomi=", "st=", "nodes=", "depth=", "plies="];
 
 #[derive(clap::Args)]
 pub struct EngineFlags {
@@ -32,7 +32,7 @@ impl EngineFlags {
     /// `engines` has the words of each `-engine`. With no `fallback`, each needs a limit.
     pub fn specs(&self, engines: &[Vec<String>], fallback: Option<Limit>) -> Result<Vec<Spec>> {
         ensure!(engines.len() <= MOST_ENGINES, "there are more than {MOST_ENGINES} engines");
-        let is_limit = |word: &String| LIMIT_KEYS.iter().any(|key| word.starts_with(key));
+        let is_limit = |word: &String| word != "tc=inf" && LIMIT_KEYS.iter().any(|key| word.starts_with(key));
         let mut specs = Vec::new();
         for (number, own) in (1..).zip(engines) {
             let shared = self.each.iter().filter(|word| !is_limit(word) || !own.iter().any(is_limit));
@@ -57,6 +57,7 @@ fn spec(pairs: &mut Pairs) -> Result<Spec> {
     spec.dir = pairs.text("dir").map(Into::into);
     spec.options = pairs.family("option.");
     spec.env = pairs.family("env.").into_iter().collect();
+    pairs.parsed("proto", "usi", |protocol| (protocol == "usi").then_some(()))?;
     spec.ponder = pairs.switch("ponder")?;
     spec.margin = pairs.number("timemargin", 0..=3_600_000)?.map_or(spec.margin, Duration::from_millis);
     spec.timeout = pairs.millis("timeout")?.map_or(spec.timeout, Duration::from_millis);
@@ -65,10 +66,13 @@ fn spec(pairs: &mut Pairs) -> Result<Spec> {
 
 fn limit(pairs: &mut Pairs) -> Result<Limit> {
     let tc = pairs.parsed("tc", "seconds such as 60, 1:00 or 10+0.1", |text| {
+        if text == "inf" {
+            return Some(None);
+        }
         let (main, increment) = text.split_once('+').unwrap_or((text, "0"));
-        Some((millis(main)?, millis(increment)?))
+        Some(Some((millis(main)?, millis(increment)?)))
     })?;
-    let time = match (tc, pairs.millis("byoyomi")?, pairs.millis("st")?) {
+    let time = match (tc.flatten(), pairs.millis("byoyomi")?, pairs.millis("st")?) {
         (None, None, fixed) => fixed.map(|move_ms| Time::Fixed { move_ms }),
         (_, _, Some(_)) => bail!("st= cannot go with tc= or byoyomi="),
         (Some((0, 0)), None, _) => bail!("tc= gives no time at all"),
@@ -76,7 +80,8 @@ fn limit(pairs: &mut Pairs) -> Result<Limit> {
         (Some((main_ms, increment_ms @ 1..)), ..) => Some(Time::Fischer { main_ms, increment_ms }),
         (tc, byoyomi, _) => Some(Time::Byoyomi { main_ms: tc.map_or(0, |tc| tc.0), byoyomi_ms: byoyomi.unwrap_or(0) }),
     };
-    Ok(Limit { time, nodes: pairs.number("nodes", 1..=i64::MAX as u64)?, depth: pairs.number("depth", 1..=1000)? })
+    let nodes = pairs.number("nodes", 1..=i64::MAX as u64)?;
+    Ok(Limit { time, nodes, depth: pairs.number("depth", 1..=1000)?.or(pairs.number("plies", 1..=1000)?) })
 }
 
 #[derive(clap::Args)]
@@ -104,12 +109,14 @@ pub struct GameFlags {
     resign: Option<Vec<String>>,
 
     // What these ask of fastchess is always done here, and they are in most commands that people bring.
-    #[arg(long, hide = true)]
+    #[arg(long, hide = true, aliases = ["recover", "force-concurrency"])]
     repeat: bool,
-    #[arg(long, hide = true)]
-    recover: bool,
     #[arg(long, hide = true, value_parser = ["2"])]
     games: Option<String>,
+    #[arg(long, hide = true, value_parser = ["penta=true"])]
+    report: Option<String>,
+    #[arg(long, hide = true, aliases = ["scoreinterval", "autosaveinterval"])]
+    ratinginterval: Option<u64>,
 }
 
 impl GameFlags {
@@ -119,6 +126,8 @@ impl GameFlags {
 
     pub fn conditions(&self) -> Result<Conditions> {
         let (openings, order) = Pairs::read("-openings", &self.openings, |pairs| {
+            // Either means a position a line, the only format there is.
+            pairs.choice("format", [("sfen", ()), ("epd", ())])?;
             let order = pairs.choice("order", [("random", Order::Random), ("sequential", Order::Sequential)])?;
             Ok((pairs.text("file").map(Into::into), order.unwrap_or_default()))
         })?;

@@ -20,7 +20,7 @@ use crate::stop::Stop;
 ///
 /// Every flag takes one dash, as in fastchess, or two.
 #[derive(Parser)]
-#[command(name = "idaten-lab", version)]
+#[command(name = "idaten-lab", version, args_override_self = true)]
 enum Command {
     /// Play a match or a tournament
     Match(matches::Args),

@@ -5,7 +5,7 @@ mod generate;
 use std::collections::HashSet;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use idaten::unstable::types::Random;
 use idaten::{Position, Rules};
 use serde::{Deserialize, Serialize};
@@ -55,7 +55,7 @@ impl Openings {
         };
         let lines = match file {
             Some(path) => text::parse_file(path, read)?,
-            None => BUILT_IN.lines().map(&mut read).collect::<Result<_>>()?,
+            None => BUILT_IN.lines().map(&mut read).collect::<Result<_>>().context("the built-in openings")?,
         };
         let mut lines: Vec<String> = lines.into_iter().flatten().collect();
         let identity = Identity { hash: sha256(lines.join("\n")), count: lines.len(), order };

@@ -175,6 +175,16 @@ fn too_few_openings_are_pointed_out_at_the_start() {
 }
 
 #[test]
+fn a_command_brought_from_fastchess_runs() {
+    let (log, games) = conversation(
+        "plies=3 @ tc=inf -each proto=usi nodes=9 -rounds 7 -repeat -games 2 -recover -ratinginterval 10 \
+         -scoreinterval 1 -autosaveinterval 0 -force-concurrency -report penta=true -openings format=epd",
+    );
+    assert!(log.contains("\ngo depth 3\n"), "{log}");
+    assert_eq!(games.len(), 2, "the last -rounds wins");
+}
+
+#[test]
 fn mistakes_are_named() {
     let lab = Lab::new();
     for (flags, cause) in [
@@ -183,6 +193,9 @@ fn mistakes_are_named() {
         ("@ -each node=1", "\"node\" is not one of"),
         ("@ -each tc=40/60", "tc is \"40/60\""),
         ("@ -each tc=10+1 byoyomi=1", "no byoyomi together"),
+        ("@ -each tc=inf", "needs one of tc="),
+        ("@ -each st=1 proto=uci", "not usi"),
+        ("@ -each st=1 -openings format=pgn", "not sfen or epd"),
         ("@ -each st=nan", "st is \"nan\""),
         ("@ -each st=1 -sprt elo0=5 elo1=0", "elo0 must be less"),
         ("@ @ -each st=1 -sprt elo0=0 elo1=5", "exactly two"),
@@ -199,4 +212,5 @@ fn mistakes_are_named() {
         lab.write("openings", text);
         lab.refuses("match @ @ -each nodes=1 -openings file=openings", 1, cause);
     }
+    lab.refuses("match @ @ -each nodes=1 -maxmoves 10", 1, "the built-in openings: ply 13 is past the move limit");
 }
