@@ -17,7 +17,8 @@ mod types;
 mod usi;
 
 pub use board::{
-    Declaration, Ending, EnteringKingRule, IllegalMove, Outcome, Position, PositionError, Rules, Violation,
+    Declaration, Ending, EnteringKingRule, IllegalMove, Outcome, ParseRuleError, Position, PositionError, Rules,
+    Violation,
 };
 pub use engine::{
     Accuracy, Clock, Conclusion, Decision, Engine, EngineError, Event, Limits, OptionError, Progress, Search, Status,

@@ -129,6 +129,7 @@ fn every_variation_is_legal_and_every_short_mate_is_real() {
                 variation.moves.iter().for_each(|&mv| line.make(mv).unwrap());
             }
             let best = &end.progress.variations[0];
+
             match (end.decision, best.score) {
                 (Decision::Play { mv, .. }, Score::Win(plies @ ..=3)) => {
                     assert!(loses_within(&game.board().after(mv), plies - 1), "{game:?}");
@@ -180,6 +181,8 @@ fn it_sees_a_declaration_and_a_try_coming() {
     assert_eq!(verdict(&[], one_short, 16).1, Score::Win(3));
     assert!(matches!(verdict(&[("EnteringKingRule", "NoEnteringKing")], one_short, 2).1, Score::Centipawns(_)));
     assert_eq!(verdict(&[("EnteringKingRule", "TryRule")], "k8/9/4K4/9/9/9/9/9/9 b - 1", 4).1, Score::Win(3));
+    let checks_do_not_help = "9/4K4/9/9/9/k8/9/9/9 w l 1";
+    assert_eq!(verdict(&[("EnteringKingRule", "TryRule")], checks_do_not_help, 10).1, Score::Loss(2));
 }
 
 #[test]
@@ -212,4 +215,24 @@ fn far_more_threads_than_cores_still_answer() {
         };
         game.make(mv).unwrap();
     }
+}
+
+#[test]
+fn a_stopped_multipv_search_gives_lines_of_one_depth() {
+    let mut engine = engine(&[("MultiPV", "3")]);
+    for nodes in (5000..25_000).step_by(1000) {
+        let variations =
+            think(&mut engine, &position("startpos moves 7g7f 3c3d"), Limits::nodes(nodes)).progress.variations;
+        assert_eq!(variations.iter().map(|line| line.depth).collect::<Vec<_>>(), [variations[0].depth; 3]);
+    }
+}
+
+#[test]
+fn a_panic_in_the_callback_leaves_the_engine_usable() {
+    let (mut engine, mut endless, (alive, dead)) = (engine(&[]), Limits::default(), mpsc::channel::<()>());
+    endless.infinite = true;
+    let search =
+        engine.go(&Position::startpos(), endless, move |_| std::panic::resume_unwind(Box::new(format!("{alive:?}"))));
+    assert!(search.is_ok() && dead.recv().is_err());
+    engine.prepare().unwrap();
 }

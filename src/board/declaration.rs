@@ -38,14 +38,17 @@ impl fmt::Display for EnteringKingRule {
     }
 }
 
-impl FromStr for EnteringKingRule {
-    type Err = String;
+/// Text that names no [`EnteringKingRule`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0} is not one of {names}", names = EnteringKingRule::NAMES.join(", "))]
+pub struct ParseRuleError(String);
 
-    fn from_str(name: &str) -> Result<Self, String> {
+impl FromStr for EnteringKingRule {
+    type Err = ParseRuleError;
+
+    fn from_str(name: &str) -> Result<Self, ParseRuleError> {
         let found = Self::NAMES.iter().position(|known| known.eq_ignore_ascii_case(name));
-        found
-            .map(|index| Self::ALL[index])
-            .ok_or_else(|| format!("{} is not one of {}", quote(name), Self::NAMES.join(", ")))
+        found.map(|index| Self::ALL[index]).ok_or_else(|| ParseRuleError(quote(name)))
     }
 }
 

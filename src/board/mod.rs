@@ -18,7 +18,7 @@ mod setup;
 mod sfen;
 mod threats;
 
-pub use declaration::{Declaration, EnteringKingRule};
+pub use declaration::{Declaration, EnteringKingRule, ParseRuleError};
 pub use legality::Violation;
 pub use make::Change;
 pub use movegen::Promotions;

@@ -16,7 +16,8 @@ pub struct IllegalMove {
 
 /// A start position and the moves played from it.
 ///
-/// It parses from an SFEN or a USI `position` line, and prints as a board diagram.
+/// It parses from an SFEN or a USI `position` line, and prints as a board diagram. As in composed problems, kings may
+/// be missing, and pawns may start doubled or on the last rank.
 ///
 /// ```
 /// use idaten::Position;

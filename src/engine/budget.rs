@@ -36,7 +36,7 @@ impl Budget {
     pub fn new(limits: &Limits, position: &Position, options: &Options) -> Option<Self> {
         let has_other_limit = limits.depth.is_some() || limits.nodes.is_some() || limits.move_time.is_some();
         // Hosts send zero clocks with a game that has none.
-        let clock = limits.clock.filter(|clock| !(has_other_limit && clock.is_zero_for(position.side_to_move())));
+        let clock = limits.clock.filter(|clock| !(has_other_limit && *clock == Clock::default()));
         match (clock.map(|clock| Self::on_clock(&clock, position, options)), limits.move_time) {
             _ if limits.infinite => None,
             (Some(budget), Some(time)) => Some(Self::fixed(time.min(budget.ceiling))),
@@ -69,7 +69,10 @@ impl Budget {
         let known = [clock.moves_to_go.filter(|&n| n > 0).map(f64::from), (until_draw >= 1.0).then_some(until_draw)];
         let moves = known.into_iter().flatten().fold(likely, f64::min);
 
-        let share = (ceiling - byoyomi.min(ceiling) + (moves - 1.0) * (increment - lag)).max(0.0) / moves + byoyomi;
+        // A few milliseconds for each move are always kept back. The rest of the lag takes at most half of what is
+        // left, or a short clock would be played without thought.
+        let pool = (ceiling - byoyomi.min(ceiling) + (moves - 1.0) * (increment - lag.min(5.0))).max(0.0);
+        let share = (pool - (moves - 1.0) * (lag - 5.0).max(0.0)).max(pool / 2.0) / moves + byoyomi;
         let target = share * options.slow_mover as f64 / 100.0 * if options.ponder { 1.2 } else { 1.0 };
         let least = (options.minimum_thinking_time as f64 - lag).min(ceiling);
         // One move never takes so much that the next ones starve.
@@ -95,7 +98,8 @@ impl Budget {
     /// When to stop a search that could stop at `elapsed`.
     pub fn rounded(&self, elapsed: Duration) -> Duration {
         let elapsed = elapsed.max(self.least);
-        let rounded = |lag: Duration| Duration::from_secs((elapsed + lag).as_secs() + 1).saturating_sub(lag);
+        let rounded =
+            |lag: Duration| Duration::from_secs_f64((elapsed + lag).as_secs_f64().ceil().max(1.0)).saturating_sub(lag);
         self.rounding_lag.map_or(elapsed, rounded).min(self.most)
     }
 }
@@ -184,10 +188,31 @@ mod tests {
     }
 
     #[test]
+    fn a_short_clock_or_a_long_lag_still_leaves_time_to_think() {
+        assert!(most(700, 0, 0) >= 10);
+        let options = Options { network_delay: 120, ..Options::default() };
+        assert!(budget(7500, 0, 0, 1, &options).target.unwrap().as_millis() >= 40);
+    }
+
+    #[test]
+    fn a_clock_that_has_run_down_still_counts_beside_a_node_limit() {
+        let clock = Clock { time_ms: [0, 5000], ..Clock::default() };
+        let budget = |clock| {
+            Budget::new(
+                &Limits { clock: Some(clock), ..Limits::nodes(1 << 40) },
+                &Position::startpos(),
+                &Options::default(),
+            )
+        };
+        assert_eq!(budget(clock).map(|budget| budget.most), Some(Duration::ZERO));
+        assert_eq!(budget(Clock::default()), None);
+    }
+
+    #[test]
     fn rounding_uses_the_rest_of_the_second() {
         let options = Options { round_up_to_full_second: true, network_delay: 120, ..Options::default() };
         let budget = budget(600_000, 0, 0, 1, &options);
-        assert_eq!([100, 879, 900].map(|ms| budget.rounded(Duration::from_millis(ms)).as_millis()), [880, 880, 1880]);
+        assert_eq!([100, 880, 900].map(|ms| budget.rounded(Duration::from_millis(ms)).as_millis()), [880, 880, 1880]);
     }
 
     #[test]

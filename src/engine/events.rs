@@ -64,6 +64,7 @@ pub struct Conclusion {
 
 /// What to do on this turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Decision {
     /// `ponder` is the expected reply.
     Play {

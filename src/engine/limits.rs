@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::types::{Color, Move};
+use crate::types::Move;
 
 /// The clocks, as a USI host reports them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,12 +18,6 @@ pub struct Clock {
     pub moves_to_go: Option<u32>,
 }
 
-impl Clock {
-    pub(super) fn is_zero_for(&self, color: Color) -> bool {
-        self.time_ms[color] == 0 && self.increment_ms[color] == 0 && self.byoyomi_ms == 0
-    }
-}
-
 /// The limits of a search, which ends at the first one that it reaches. With none, it takes one second.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -31,9 +25,9 @@ pub struct Limits {
     pub clock: Option<Clock>,
     pub move_time: Option<Duration>,
     pub depth: Option<u32>,
-    /// Counted over all threads. A search makes enough moves to finish depth 1 whatever the limit.
+    /// Counted over all threads. A search may go on to 4,096 nodes to finish depth 1.
     pub nodes: Option<u64>,
-    /// The moves to choose between, or empty for all. Illegal ones are left out.
+    /// The moves to choose between, or empty for all. Illegal ones are left out, and if none is legal, all are searched.
     pub moves: Vec<Move>,
     /// Ignore time, and hold the decision until [`Search::stop`](super::Search::stop).
     pub infinite: bool,

@@ -42,6 +42,13 @@ pub(super) struct Manager {
     unshown: Option<Report>,
 }
 
+/// If the caller's `on_event` panics, the workers must not search on for ever.
+impl Drop for Manager {
+    fn drop(&mut self) {
+        self.job.signals.stop();
+    }
+}
+
 impl Manager {
     pub fn new(job: Arc<Job>, options: Options, limits: Limits, start: Instant) -> Self {
         let mut manager = Self {

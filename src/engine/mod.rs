@@ -78,6 +78,7 @@ impl Engine {
     }
 
     /// Sets an option by its USI name, as `docs/usi.md` lists them. It takes effect with the next search.
+    /// `DebugLogFile` and `Stochastic_Ponder` matter only under USI.
     pub fn set_option(&mut self, name: &str, value: &str) -> Result<(), OptionError> {
         let before = self.requested.clone();
         self.requested.set(name, value)?;
@@ -91,7 +92,8 @@ impl Engine {
         self.update(true)
     }
 
-    /// Starts a search and returns at once, after stopping any earlier one. `on_event` is called on another thread.
+    /// Starts a search and returns at once, after stopping any earlier one. `on_event` is called on the thread that
+    /// manages the search, and must not block.
     pub fn go(
         &mut self,
         position: &Position,

@@ -49,7 +49,11 @@ impl Search {
 
     /// Turns pondering into a search on our clock, which starts now. A `clock` replaces the one that it began with.
     pub fn ponder_hit(&self, clock: Option<Clock>) {
-        self.manager.send(Message::PonderHit { clock, at: Instant::now() });
+        self.ponder_hit_at(Instant::now(), clock);
+    }
+
+    pub(crate) fn ponder_hit_at(&self, at: Instant, clock: Option<Clock>) {
+        self.manager.send(Message::PonderHit { clock, at });
     }
 
     /// Waits for the end. An infinite or pondering search must be released first.

@@ -50,7 +50,7 @@ pub(super) fn conclude(job: &Job, options: &Options, reports: &[Report]) -> (Dec
 /// Each thread votes for its move, with more weight the deeper it went and the better its value.
 fn vote(reports: &[Report]) -> Option<&Report> {
     let voters = || reports.iter().filter_map(|report| Some((report, report.lines.first()?)));
-    // A proof outweighs any number of estimates: the quickest win is played, and a proved loss is avoided.
+    // A proof outweighs any number of estimates: the quickest win is played, and a move seen to lose is not.
     let is_proof = |line: &Line| is_win(line.value) && line.bound != Bound::Upper;
     if let Some((report, _)) = voters().filter(|(_, line)| is_proof(line)).rev().max_by_key(|(_, line)| line.value) {
         return Some(report);

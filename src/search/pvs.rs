@@ -121,7 +121,7 @@ impl<S: Simd> Worker<'_, S> {
         if !N::ROOT
             && !in_check
             && excluded.is_none()
-            && let Some(value) = self.immediate_win::<N>(board, &entry, ply)
+            && let Some(value) = self.probe_mate::<N>(board, &entry, ply)
         {
             return value;
         }

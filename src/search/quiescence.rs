@@ -38,7 +38,7 @@ impl<S: Simd> Worker<'_, S> {
 
         let (mut eval, mut best) = (UNKNOWN, -INFINITE);
         if !in_check {
-            if let Some(value) = self.immediate_win::<N>(board, &entry, ply) {
+            if let Some(value) = self.probe_mate::<N>(board, &entry, ply) {
                 return value;
             }
 
@@ -125,14 +125,12 @@ impl<S: Simd> Worker<'_, S> {
         best
     }
 
-    /// A declaration or a mate in one, for a side that is not in check.
+    /// A mate in one, for a side that is not in check.
     #[inline(always)]
-    pub fn immediate_win<N: Node>(&mut self, board: &Board, entry: &Entry, ply: usize) -> Option<Value> {
+    pub fn probe_mate<N: Node>(&mut self, board: &Board, entry: &Entry, ply: usize) -> Option<Value> {
         /// Deep enough that no search looks at the position again, and shallow enough to be replaced in time.
         const PROVEN_DEPTH: i32 = 24;
-        if self.wins_by_entering(board) {
-            return Some(mate_in(ply + 1));
-        }
+
         // A position with an evaluation in the table has been probed already.
         if entry.eval != UNKNOWN {
             return None;

@@ -34,17 +34,19 @@ impl<S: Simd> Worker<'_, S> {
         self.root_moves.sort_by_key(|root| root.mv.bits() != remembered);
 
         let lines = self.task.lines.clamp(1, self.root_moves.len());
+        let mut complete = None;
         for depth in 1..=self.task.depth.clamp(1, MAX_DEPTH) {
             self.root_depth = depth as i32;
             for line in 0..lines {
                 self.line = line;
                 self.aspire(on_report);
                 if self.stopped {
-                    return self.report(false);
+                    // Lines from two depths cannot be ranked against each other.
+                    return complete.filter(|_| lines > 1).unwrap_or_else(|| self.report(false));
                 }
                 self.root_moves[..=line].sort_by_key(|root| Reverse(root.rank));
             }
-            on_report(self.report(true));
+            on_report(complete.insert(self.report(true)).clone());
         }
         self.report(true)
     }

@@ -208,15 +208,15 @@ impl<'a, S: Simd> Worker<'a, S> {
         self.next_poll = self.nodes + (nodes_left / self.signals.threads() as u64).clamp(1, POLL_INTERVAL);
     }
 
-    /// The value of a node below the root that is not to be searched: a repetition, or one past the horizon or the stop.
+    /// The value of a node below the root that is not to be searched: a repetition, a win by entering, or one past
+    /// the horizon or the stop.
     #[inline(always)]
     pub fn verdict(&mut self, board: &Board, ply: usize) -> Option<Value> {
         let repetition = self.trail.repetition(board, ply);
         if repetition.is_some() || ply >= self.horizon || self.stopped {
-            Some(self.final_value(board, ply, repetition))
-        } else {
-            None
+            return Some(self.final_value(board, ply, repetition));
         }
+        self.wins_by_entering(board).then_some(mate_in(ply + 1))
     }
 
     #[inline(never)]
@@ -237,7 +237,7 @@ impl<'a, S: Simd> Worker<'a, S> {
 
     /// Whether the side to move wins at once by the entering-king rule.
     #[inline(always)]
-    pub fn wins_by_entering(&self, board: &Board) -> bool {
+    fn wins_by_entering(&self, board: &Board) -> bool {
         match self.entering_king {
             EnteringKingRule::Try => board.winning_try().is_some(),
             rule => board.declaration(rule) == Declaration::Win,

@@ -3,6 +3,7 @@
 /// Lets a type index an array of exactly its size, with no cast and no bounds check.
 macro_rules! indexes_arrays {
     ($type:ty, $count:expr) => {
+        #[doc(hidden)]
         impl<T> std::ops::Index<$type> for [T; $count] {
             type Output = T;
 
@@ -12,6 +13,7 @@ macro_rules! indexes_arrays {
             }
         }
 
+        #[doc(hidden)]
         impl<T> std::ops::IndexMut<$type> for [T; $count] {
             #[inline(always)]
             fn index_mut(&mut self, at: $type) -> &mut T {

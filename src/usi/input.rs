@@ -18,8 +18,8 @@ pub(super) struct Input {
 /// A line that was refused.
 pub(super) struct Unreadable {
     pub cause: &'static str,
-    /// Its first word, as far as it could be read.
-    pub command: String,
+    /// Its first bytes, with `?` for those that are not printable ASCII.
+    pub start: String,
 }
 
 /// The channel closes at the end of input.
@@ -42,8 +42,8 @@ fn read_line(source: &mut impl BufRead) -> io::Result<Option<Result<String, Unre
         return Ok(None);
     }
     let refuse = |cause| {
-        let first_word = bytes.trim_ascii_start().iter().take_while(|byte| byte.is_ascii_alphabetic()).take(16);
-        Ok(Some(Err(Unreadable { cause, command: first_word.map(|&byte| char::from(byte)).collect() })))
+        let shown = |&byte: &u8| if byte == b' ' || byte.is_ascii_graphic() { char::from(byte) } else { '?' };
+        Ok(Some(Err(Unreadable { cause, start: bytes.trim_ascii().iter().take(256).map(shown).collect() })))
     };
     let line = bytes.strip_suffix(b"\n").unwrap_or(&bytes);
     let line = line.strip_suffix(b"\r").unwrap_or(line);

@@ -71,6 +71,8 @@ pub(super) struct Session {
     waiting: VecDeque<Command>,
     /// A `go` that was piped in before `readyok` is timed from then.
     ready_at: Instant,
+    /// An `isready` was answered during a search, so changed options are loaded once that ends.
+    owes_loading: bool,
     has_quit: bool,
 }
 
@@ -89,6 +91,7 @@ impl Session {
             news: unbounded(),
             waiting: VecDeque::new(),
             ready_at: Instant::now(),
+            owes_loading: false,
             has_quit: false,
         }
     }
@@ -121,6 +124,9 @@ impl Session {
             if self.work.is_none() && (!is_open || self.has_quit) {
                 break;
             }
+            if self.work.is_none() && std::mem::take(&mut self.owes_loading) {
+                self.catch_up()?;
+            }
             let listens = is_open && !self.has_quit && self.waiting.len() < MOST_WAITING;
             select_biased! {
                 recv(news) -> news => news.into_iter().for_each(|news| self.relay(news)),
@@ -141,12 +147,16 @@ impl Session {
                 Command::parse(&line, &mut complaints)
             }
             // These two must not vanish: the next search would be on an old position, or never be answered.
-            Err(refused) if refused.command == "position" => {
+            Err(refused) if refused.start.starts_with("position") => {
                 Command::Position(Err(format!("bad position: {}", refused.cause)))
             }
             Err(refused) => {
                 complaints.push(refused.cause.to_owned());
-                if refused.command == "go" { Command::Go(Limits::depth(1)) } else { Command::Nothing }
+                if refused.start.starts_with("go ") {
+                    Command::parse(&refused.start, &mut Vec::new())
+                } else {
+                    Command::Nothing
+                }
             }
         };
         complaints.iter().for_each(|complaint| self.output.note(complaint));
@@ -169,7 +179,10 @@ impl Session {
             }
             // Scripts expect a count to be printed before the answer to whatever follows it.
             _ if self.is_counting() => self.waiting.push_back(command),
-            Command::IsReady if self.work.is_some() => self.output.say("readyok"),
+            Command::IsReady if self.work.is_some() => {
+                self.owes_loading = true;
+                self.output.say("readyok");
+            }
             _ if !self.waiting.is_empty() || (command.starts_work() && self.work.is_some()) => {
                 self.waiting.push_back(command);
                 self.release_if_due()?;
@@ -256,6 +269,13 @@ impl Session {
         })
     }
 
+    fn catch_up(&mut self) -> Result<(), EngineError> {
+        if let Some(status) = self.engine.catch_up()? {
+            self.announce(&status);
+        }
+        Ok(())
+    }
+
     fn announce(&mut self, status: &Status) {
         self.output.log_to(&self.engine.options().log_file);
         status.warnings.iter().for_each(|warning| self.output.note(warning));
@@ -267,11 +287,11 @@ impl Session {
             self.work = Some(Work::Refusal { is_infinite: limits.infinite });
             return if limits.ponder || limits.infinite { Ok(()) } else { self.stop() };
         };
-        if let Some(status) = self.engine.catch_up()? {
-            self.announce(&status);
-        }
+        self.catch_up()?;
         if let Some(illegal) = limits.moves.iter().find(|&&mv| !position.board().is_legal(mv)) {
-            self.output.note(format!("searchmoves: {illegal} is illegal here, and illegal moves are skipped"));
+            self.output.note(format!(
+                "searchmoves: {illegal} is illegal here; the legal ones are searched, or else all moves"
+            ));
         }
         let mut earlier = position.clone();
         if limits.ponder && self.engine.options().stochastic_ponder && earlier.unmake().is_some() {
@@ -292,7 +312,7 @@ impl Session {
     fn ponder_hit(&mut self, clock: Option<Clock>, at: Instant) -> Result<(), EngineError> {
         match &mut self.work {
             Some(Work::Search { search, is_pondering, .. }) => {
-                search.ponder_hit(clock);
+                search.ponder_hit_at(at, clock);
                 *is_pondering = false;
             }
             Some(Work::Warming { position, limits, .. }) => {

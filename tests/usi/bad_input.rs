@@ -100,3 +100,10 @@ fn a_tier_that_cannot_be_used_is_an_error() {
         assert_eq!((count(&lines, "readyok"), status), (0, Some(1)));
     }
 }
+
+#[test]
+fn a_go_with_bad_bytes_is_obeyed_as_far_as_it_can_be_read() {
+    let mut host = Host::new();
+    assert_ne!(host.send(b"go ponder byoyomi 50 \xff").assert_holding().send("ponderhit").best_move(), "resign");
+    host.send(b"go mate 1000 \xff").line("checkmate");
+}

@@ -267,3 +267,10 @@ fn numa_policy_binds_the_threads_or_says_why_not() {
     assert_mentions(&with("everywhere"), "NumaPolicy takes auto");
     assert!(!with("none").concat().contains("nodes"));
 }
+
+#[test]
+fn options_set_during_a_search_are_loaded_when_it_ends_if_isready_asked() {
+    let mut host = Host::new();
+    host.send("go infinite\nsetoption name USI_Hash value 2").assert_holding().send("stop").line("bestmove");
+    assert_mentions(&host.until("info string"), "hash 2 MiB");
+}
