@@ -22,7 +22,7 @@ fn positions() -> Vec<Position> {
 fn evaluations() -> [(&'static str, Evaluation); 3] {
     let load = |network: SeededNetwork| {
         let bytes = network.bytes();
-        Evaluation::Network { network: Arc::new(Network::read(&bytes[..], bytes.len() as u64).unwrap()), scale: 16 }
+        Evaluation::Network { network: Arc::new(Network::from_bytes(&bytes).unwrap()), scale: 16 }
     };
     let (kp, half_kp) = (SeededNetwork::kp(256, [32, 32]), SeededNetwork::half_kp(256, [32, 32]));
     [("material", Evaluation::Material), ("k-p", load(kp)), ("halfkp", load(half_kp))]

@@ -88,7 +88,7 @@ fn the_mate_probe_is_always_right_and_finds_most_mates() {
 #[test]
 fn every_tier_searches_the_same_nodes() {
     let bytes = SeededNetwork::half_kp(64, [16, 32]).bytes();
-    let network = Arc::new(Network::read(&bytes[..], bytes.len() as u64).unwrap());
+    let network = Arc::new(Network::from_bytes(&bytes).unwrap());
     let results = |tier, evaluation: &Evaluation| {
         let (mut searcher, table) = (Searcher::new(tier, evaluation).unwrap(), Table::new(1).unwrap());
         let tasks = random_games(13, 6, 24).map(|game| Task { nodes: 5000, ..Task::new(game) });

@@ -41,9 +41,10 @@ impl NetworkCache {
         let stamp = (path.clone(), version);
         let network = match cached.filter(|(known, _)| *known == stamp) {
             Some((_, network)) => network,
-            None => {
-                Arc::new(Network::load(&path).map_err(|error| EngineError::Network { path, cause: error.to_string() })?)
-            }
+            None => Arc::new(
+                Network::load(&path, Default::default())
+                    .map_err(|error| EngineError::Network { path, cause: error.to_string() })?,
+            ),
         };
         self.0 = Some((stamp, network.clone()));
         Ok(Evaluation::Network { network, scale: options.fv_scale as i32 })

@@ -76,9 +76,28 @@ impl Simd for Avx2 {
 
     #[inline(always)]
     fn clamp_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+        intrinsics!(parts!(i in [0, 1] => _mm256_max_epi8(_mm256_packs_epi16(a[i], b[i]), _mm256_setzero_si256())))
+    }
+
+    #[inline(always)]
+    fn multiply_i16(self, a: [Self::Vector; 2], b: [Self::Vector; 2]) -> Self::Vector {
         intrinsics! {
-            let packed = [_mm256_packs_epi16(a[0], a[1]), _mm256_packs_epi16(b[0], b[1])];
-            parts!(i in [0, 1] => _mm256_max_epi8(_mm256_permute4x64_epi64::<UNPACK>(packed[i]), _mm256_setzero_si256()))
+            let (zero, top) = (_mm256_setzero_si256(), _mm256_set1_epi16(254));
+            parts!(half in [0, 1] => {
+                let [low, high] = parts!(i in [0, 1] => {
+                    let a = _mm256_slli_epi16::<7>(_mm256_max_epi16(_mm256_min_epi16(a[i][half], top), zero));
+                    _mm256_mulhi_epi16(a, _mm256_min_epi16(b[i][half], top))
+                });
+                _mm256_packus_epi16(low, high)
+            })
+        }
+    }
+
+    #[inline(always)]
+    fn activate_i32(self, vector: Self::Vector) -> Self::Vector {
+        intrinsics! {
+            let (zero, top) = (_mm256_setzero_si256(), _mm256_set1_epi32(127));
+            parts!(i in [0, 1] => _mm256_min_epi32(_mm256_max_epi32(_mm256_srai_epi32::<6>(vector[i]), zero), top))
         }
     }
 
@@ -88,6 +107,16 @@ impl Simd for Avx2 {
             let words = _mm256_permute4x64_epi64::<UNPACK>(_mm256_packs_epi32(vector[0], vector[1]));
             let [low, high] = transmute::<__m256i, [__m128i; 2]>(_mm256_srai_epi16::<6>(words));
             transmute::<__m128i, [u8; 16]>(_mm_max_epi8(_mm_packs_epi16(low, high), _mm_setzero_si128()))
+        }
+    }
+
+    #[inline(always)]
+    fn square_i32(self, vector: Self::Vector) -> [u8; 16] {
+        intrinsics! {
+            let words = _mm256_permute4x64_epi64::<UNPACK>(_mm256_packs_epi32(vector[0], vector[1]));
+            let squares = _mm256_srli_epi16::<3>(_mm256_mulhi_epi16(words, words));
+            let [low, high] = transmute::<__m256i, [__m128i; 2]>(squares);
+            transmute::<__m128i, [u8; 16]>(_mm_packs_epi16(low, high))
         }
     }
 

@@ -74,10 +74,27 @@ where
 
     #[inline(always)]
     fn clamp_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+        intrinsics!(_mm512_max_epi8(_mm512_packs_epi16(a, b), _mm512_setzero_si512()))
+    }
+
+    #[inline(always)]
+    fn multiply_i16(self, a: [Self::Vector; 2], b: [Self::Vector; 2]) -> Self::Vector {
         intrinsics! {
-            // A pack works on each quarter apart, so the eighths are put back in order.
-            let packed = _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), _mm512_packs_epi16(a, b));
-            _mm512_max_epi8(packed, _mm512_setzero_si512())
+            let (zero, top) = (_mm512_setzero_si512(), _mm512_set1_epi16(254));
+            // A negative `b` gives a product that the pack clamps, so it needs no lower bound.
+            let [low, high] = parts!(i in [0, 1] => {
+                let a = _mm512_slli_epi16::<7>(_mm512_max_epi16(_mm512_min_epi16(a[i], top), zero));
+                _mm512_mulhi_epi16(a, _mm512_min_epi16(b[i], top))
+            });
+            _mm512_packus_epi16(low, high)
+        }
+    }
+
+    #[inline(always)]
+    fn activate_i32(self, vector: Self::Vector) -> Self::Vector {
+        intrinsics! {
+            let positive = _mm512_max_epi32(_mm512_srai_epi32::<6>(vector), _mm512_setzero_si512());
+            _mm512_min_epi32(positive, _mm512_set1_epi32(127))
         }
     }
 
@@ -86,6 +103,15 @@ where
         intrinsics! {
             let bytes = _mm512_cvtsepi32_epi8(_mm512_srai_epi32::<6>(vector));
             transmute::<__m128i, [u8; 16]>(_mm_max_epi8(bytes, _mm_setzero_si128()))
+        }
+    }
+
+    #[inline(always)]
+    fn square_i32(self, vector: Self::Vector) -> [u8; 16] {
+        intrinsics! {
+            let words = _mm512_cvtsepi32_epi16(vector);
+            let squares = _mm256_srli_epi16::<3>(_mm256_mulhi_epi16(words, words));
+            transmute::<__m128i, [u8; 16]>(_mm256_cvtsepi16_epi8(squares))
         }
     }
 

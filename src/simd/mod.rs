@@ -77,6 +77,11 @@ impl Line {
     pub const ZERO: Self = Self([0; 64]);
 }
 
+/// The byte that a lane of two 16-bit vectors is packed into: eight from each in turn, which x86 does with no shuffle.
+pub const fn packed_place(lane: usize) -> usize {
+    lane % 32 / 8 * 16 + lane / 32 * 8 + lane % 8
+}
+
 pub trait Simd: Copy + Send + Sync + 'static {
     /// A [`Line`] in registers.
     type Vector: Copy;
@@ -99,11 +104,20 @@ pub trait Simd: Copy + Send + Sync + 'static {
     fn sum_of_i32(self, vector: Self::Vector) -> i32;
     fn max_of_i32(self, vector: Self::Vector) -> i32;
 
-    /// The 16-bit lanes of `a`, then those of `b`, as bytes clamped to `0..=127`.
+    /// The 16-bit lanes of `a` and `b` as bytes clamped to `0..=127`, in the order of [`packed_place`].
     fn clamp_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
 
-    /// The 32-bit lanes, shifted right by six, as bytes clamped to `0..=127`.
+    /// The products of 16-bit lanes, each clamped to `0..=254`, over 512. They are bytes in the same order.
+    fn multiply_i16(self, a: [Self::Vector; 2], b: [Self::Vector; 2]) -> Self::Vector;
+
+    /// The 32-bit lanes, shifted right by six and clamped to `0..=127`.
+    fn activate_i32(self, vector: Self::Vector) -> Self::Vector;
+
+    /// The same, as bytes.
     fn clamp_i32(self, vector: Self::Vector) -> [u8; 16];
+
+    /// The squares of the 32-bit lanes, shifted right by 19, as bytes of at most 127.
+    fn square_i32(self, vector: Self::Vector) -> [u8; 16];
 
     /// Adds to each 32-bit lane the products of its four `inputs`, which are at most 127, and four signed `weights`.
     fn dot(self, sums: Self::Vector, inputs: Self::Vector, weights: Self::Vector) -> Self::Vector;
@@ -152,7 +166,7 @@ mod tests {
     struct Primitives([Line; 3]);
 
     impl Vectorised for &Primitives {
-        type Output = (Vec<Line>, [i32; 2], [u8; 16], Vec<u16>);
+        type Output = (Vec<Line>, [i32; 2], [[u8; 16]; 2], Vec<u16>);
 
         fn call<S: Simd>(self, simd: S) -> Self::Output {
             let [a, b, small] = self.0.each_ref().map(|line| simd.load(line));
@@ -163,12 +177,15 @@ mod tests {
                 simd.add_i32(a, b),
                 simd.max_i32(a, b),
                 simd.clamp_i16(a, b),
+                simd.multiply_i16([a, b], [b, simd.add_i16(a, b)]),
+                simd.activate_i32(a),
                 simd.dot(a, small, b),
             ];
             let mut list = [0; 16];
             let count = simd.list_positive_i32(a, 300, &mut list);
             let lines = vectors.map(|vector| simd.store(vector)).to_vec();
-            (lines, [simd.sum_of_i32(a), simd.max_of_i32(a)], simd.clamp_i32(a), list[..count].to_vec())
+            let bytes = [simd.clamp_i32(a), simd.square_i32(a)];
+            (lines, [simd.sum_of_i32(a), simd.max_of_i32(a)], bytes, list[..count].to_vec())
         }
     }
 

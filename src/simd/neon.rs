@@ -78,9 +78,30 @@ impl Simd for Neon {
     #[inline(always)]
     fn clamp_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
         intrinsics! {
-            let words = transmute::<[Self::Vector; 2], [int16x8_t; 8]>([a, b]);
-            let bytes = parts!(i in [0, 2, 4, 6] => vqmovn_high_s16(vqmovn_s16(words[i]), words[i + 1]));
+            let [a, b] = transmute::<[Self::Vector; 2], [[int16x8_t; 4]; 2]>([a, b]);
+            let bytes = parts!(i in [0, 1, 2, 3] => vqmovn_high_s16(vqmovn_s16(a[i]), b[i]));
             parts!(i in [0, 1, 2, 3] => vreinterpretq_s32_s8(vmaxq_s8(bytes[i], vdupq_n_s8(0))))
+        }
+    }
+
+    #[inline(always)]
+    fn multiply_i16(self, a: [Self::Vector; 2], b: [Self::Vector; 2]) -> Self::Vector {
+        intrinsics! {
+            let [a, b] = transmute::<[[Self::Vector; 2]; 2], [[int16x8_t; 8]; 2]>([a, b]);
+            parts!(i in [0, 1, 2, 3] => {
+                let a = vminq_u8(vqmovun_high_s16(vqmovun_s16(a[i]), a[i + 4]), vdupq_n_u8(254));
+                let b = vminq_u8(vqmovun_high_s16(vqmovun_s16(b[i]), b[i + 4]), vdupq_n_u8(254));
+                let (low, high) = (vmull_u8(vget_low_u8(a), vget_low_u8(b)), vmull_high_u8(a, b));
+                vreinterpretq_s32_u8(vshrq_n_u8::<1>(vuzp2q_u8(vreinterpretq_u8_u16(low), vreinterpretq_u8_u16(high))))
+            })
+        }
+    }
+
+    #[inline(always)]
+    fn activate_i32(self, vector: Self::Vector) -> Self::Vector {
+        intrinsics! {
+            let (zero, top) = (vdupq_n_s32(0), vdupq_n_s32(127));
+            parts!(i in [0, 1, 2, 3] => vminq_s32(vmaxq_s32(vshrq_n_s32::<6>(vector[i]), zero), top))
         }
     }
 
@@ -89,6 +110,16 @@ impl Simd for Neon {
         intrinsics! {
             let [low, high] = parts!(i in [0, 2] => vqshrn_high_n_s32::<6>(vqshrn_n_s32::<6>(vector[i]), vector[i + 1]));
             transmute::<int8x16_t, [u8; 16]>(vmaxq_s8(vqmovn_high_s16(vqmovn_s16(low), high), vdupq_n_s8(0)))
+        }
+    }
+
+    #[inline(always)]
+    fn square_i32(self, vector: Self::Vector) -> [u8; 16] {
+        intrinsics! {
+            let words = parts!(i in [0, 2] => vqmovn_high_s32(vqmovn_s32(vector[i]), vector[i + 1]));
+            // This multiply doubles its product, so the shift after it is four.
+            let [low, high] = parts!(i in [0, 1] => vqdmulhq_s16(words[i], words[i]));
+            transmute::<int8x16_t, [u8; 16]>(vqshrn_high_n_s16::<4>(vqshrn_n_s16::<4>(low), high))
         }
     }
 

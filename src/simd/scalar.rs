@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use bytemuck::{Pod, cast};
 
-use super::{Line, Simd};
+use super::{Line, Simd, packed_place};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Scalar;
@@ -18,6 +18,13 @@ fn lanewise<T: Pod, const N: usize>(a: Line, b: Line, combine: impl Fn(T, T) -> 
 #[inline(always)]
 fn lanes_i32(line: Line) -> [i32; 16] {
     cast(line)
+}
+
+#[inline(always)]
+fn packed(byte: impl Fn(usize) -> u8) -> Line {
+    let mut line = Line::ZERO;
+    (0..64).for_each(|lane| line.0[packed_place(lane)] = byte(lane));
+    line
 }
 
 impl Simd for Scalar {
@@ -77,12 +84,29 @@ impl Simd for Scalar {
 
     #[inline]
     fn clamp_i16(self, a: Line, b: Line) -> Line {
-        Line(cast::<_, [i16; 64]>([a, b]).map(|lane| lane.clamp(0, 127) as u8))
+        let lanes: [i16; 64] = cast([a, b]);
+        packed(|lane| lanes[lane].clamp(0, 127) as u8)
+    }
+
+    #[inline]
+    fn multiply_i16(self, a: [Line; 2], b: [Line; 2]) -> Line {
+        let (a, b): ([i16; 64], [i16; 64]) = (cast(a), cast(b));
+        packed(|lane| ((a[lane].clamp(0, 254) as u16 * b[lane].clamp(0, 254) as u16) >> 9) as u8)
+    }
+
+    #[inline]
+    fn activate_i32(self, vector: Line) -> Line {
+        cast(lanes_i32(vector).map(|lane| (lane >> 6).clamp(0, 127)))
     }
 
     #[inline]
     fn clamp_i32(self, vector: Line) -> [u8; 16] {
-        lanes_i32(vector).map(|lane| (lane >> 6).clamp(0, 127) as u8)
+        lanes_i32(self.activate_i32(vector)).map(|lane| lane as u8)
+    }
+
+    #[inline]
+    fn square_i32(self, vector: Line) -> [u8; 16] {
+        lanes_i32(vector).map(|lane| (i64::from(lane).pow(2) >> 19).min(127) as u8)
     }
 
     #[inline]

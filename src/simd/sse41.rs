@@ -73,9 +73,28 @@ impl Simd for Sse41 {
 
     #[inline(always)]
     fn clamp_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+        intrinsics!(parts!(i in [0, 1, 2, 3] => _mm_max_epi8(_mm_packs_epi16(a[i], b[i]), _mm_setzero_si128())))
+    }
+
+    #[inline(always)]
+    fn multiply_i16(self, a: [Self::Vector; 2], b: [Self::Vector; 2]) -> Self::Vector {
         intrinsics! {
-            let pairs = [[a[0], a[1]], [a[2], a[3]], [b[0], b[1]], [b[2], b[3]]];
-            parts!(i in [0, 1, 2, 3] => _mm_max_epi8(_mm_packs_epi16(pairs[i][0], pairs[i][1]), _mm_setzero_si128()))
+            let (zero, top) = (_mm_setzero_si128(), _mm_set1_epi16(254));
+            parts!(quarter in [0, 1, 2, 3] => {
+                let [low, high] = parts!(i in [0, 1] => {
+                    let a = _mm_slli_epi16::<7>(_mm_max_epi16(_mm_min_epi16(a[i][quarter], top), zero));
+                    _mm_mulhi_epi16(a, _mm_min_epi16(b[i][quarter], top))
+                });
+                _mm_packus_epi16(low, high)
+            })
+        }
+    }
+
+    #[inline(always)]
+    fn activate_i32(self, vector: Self::Vector) -> Self::Vector {
+        intrinsics! {
+            let (zero, top) = (_mm_setzero_si128(), _mm_set1_epi32(127));
+            parts!(i in [0, 1, 2, 3] => _mm_min_epi32(_mm_max_epi32(_mm_srai_epi32::<6>(vector[i]), zero), top))
         }
     }
 
@@ -84,6 +103,15 @@ impl Simd for Sse41 {
         intrinsics! {
             let [low, high] = parts!(i in [0, 2] => _mm_srai_epi16::<6>(_mm_packs_epi32(vector[i], vector[i + 1])));
             transmute::<__m128i, [u8; 16]>(_mm_max_epi8(_mm_packs_epi16(low, high), _mm_setzero_si128()))
+        }
+    }
+
+    #[inline(always)]
+    fn square_i32(self, vector: Self::Vector) -> [u8; 16] {
+        intrinsics! {
+            let words = parts!(i in [0, 2] => _mm_packs_epi32(vector[i], vector[i + 1]));
+            let [low, high] = parts!(i in [0, 1] => _mm_srli_epi16::<3>(_mm_mulhi_epi16(words[i], words[i])));
+            transmute::<__m128i, [u8; 16]>(_mm_packs_epi16(low, high))
         }
     }
 

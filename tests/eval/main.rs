@@ -2,6 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod sfnn;
 
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use idaten::unstable::eval::{Evaluation, Evaluator, material, nnue::Network};
 use idaten::unstable::{board::Board, simd::Tier, types::Random};
 
 fn load(bytes: &[u8], scale: i32) -> Evaluation {
-    Evaluation::Network { network: Arc::new(Network::read(bytes, bytes.len() as u64).unwrap()), scale }
+    Evaluation::Network { network: Arc::new(Network::from_bytes(bytes).unwrap()), scale }
 }
 
 #[track_caller]
@@ -140,9 +141,9 @@ fn a_damaged_file_is_refused_with_its_cause() {
         ([&good[..8], &[0xFF; 4], &good[12..]].concat(), "fits no HalfKP or K-P network"),
         (hashed[..500_000].to_vec(), "cut short or damaged: its header is that of K-P 256x2-32-32"),
         ([&hashed[..], &[0]].concat(), "cut short or damaged"),
-        (with_hash(0x3C20_3B32), "SFNN"),
+        (with_hash(0x3C20_3B32), "compressed block at byte 54 is missing"),
     ] {
-        let error = Network::read(&bytes[..], bytes.len() as u64).err().expect(cause).to_string();
+        let error = Network::from_bytes(&bytes).err().expect(cause).to_string();
         assert!(error.contains(cause), "{error}");
     }
 }

@@ -1,7 +1,7 @@
 //! The sums of the active rows, for each ply and each side's view.
 //!
 //! Making a move only notes what changed. The sums are brought up to date when a value is wanted, from the nearest
-//! ply that has them. After a king has changed bucket, they come from the last board seen in that bucket.
+//! ply that has them. After a king move that changes every row, they come from the last board with the king there.
 
 use arrayvec::ArrayVec;
 
@@ -9,7 +9,7 @@ use super::features::{View, absent_pieces};
 use super::transformer::{Block, Transformer};
 use crate::board::{Board, Change, Group};
 use crate::simd::{Line, Simd};
-use crate::types::{Bitboard, Color, Origin, Piece, PieceKind, score::MAX_PLY};
+use crate::types::{Bitboard, Color, Piece, PieceKind, Square, score::MAX_PLY};
 
 #[derive(Clone, Copy)]
 struct Ply {
@@ -51,6 +51,12 @@ impl Accumulators {
         self.top -= 1;
     }
 
+    /// How many moves have been pushed, and the last of them.
+    #[inline(always)]
+    pub fn top(&self) -> (usize, Option<Change>) {
+        (self.top, self.plies[self.top].change)
+    }
+
     /// The sums for `board`, where the pushed moves lead, by viewer.
     #[inline(always)]
     pub fn update<S: Simd>(&mut self, simd: S, transformer: &Transformer, board: &Board) -> [&[Block]; 2] {
@@ -65,7 +71,7 @@ impl Accumulators {
     fn update_view<S: Simd>(&mut self, simd: S, transformer: &Transformer, board: &Board, viewer: Color) {
         let view = transformer.features.view(board, viewer);
         let start_of = |ply: usize| (2 * ply + viewer.index()) * transformer.blocks;
-        let rebuckets = (transformer.features.buckets() > 1).then_some(Piece::new(viewer, PieceKind::King));
+        let rebuckets = transformer.features.follows_king().then_some(Piece::new(viewer, PieceKind::King));
 
         let mut known = self.top;
         while !self.plies[known].is_summed[viewer] {
@@ -87,22 +93,13 @@ impl Accumulators {
 
 #[inline(always)]
 fn apply<S: Simd>(simd: S, transformer: &Transformer, view: View, change: Change, from: &[Block], to: &mut [Block]) {
-    let Change { mv, moved, captured, others_in_hand } = change;
-    let landed = view.on_board(moved.promoted_if(mv.is_promotion()), mv.to());
-    let left = match mv.origin() {
-        Origin::Board(square) => view.on_board(moved, square),
-        Origin::Hand(kind) => view.in_hand(moved.color(), kind, others_in_hand),
-    };
-    match captured {
-        None => transformer.step(simd, from, to, [landed], [left]),
-        Some(victim) => {
-            let held = view.in_hand(moved.color(), victim.kind(), others_in_hand);
-            transformer.step(simd, from, to, [landed, held], [left, view.on_board(victim, mv.to())]);
-        }
+    match view.swaps(change) {
+        (moved, None) => transformer.step(simd, from, to, [moved]),
+        (moved, Some(captured)) => transformer.step(simd, from, to, [moved, captured]),
     }
 }
 
-/// For each viewer and bucket, the last board that was summed there and its sums.
+/// For each viewer and square of its king, the last board that was summed there and its sums.
 struct BucketCache {
     /// With the count of absent pieces in the sums.
     boards: Vec<(Board, usize)>,
@@ -116,7 +113,7 @@ type Rows = ArrayVec<usize, 96>;
 
 impl BucketCache {
     fn new(transformer: &Transformer) -> Self {
-        let entries = 2 * transformer.features.buckets();
+        let entries = if transformer.features.follows_king() { 2 * Square::COUNT } else { 2 };
         let sums = transformer.row(transformer.bias_row()).repeat(entries);
         Self { boards: vec![(Board::EMPTY, 0); entries], sums, absent: 0 }
     }
@@ -126,7 +123,7 @@ impl BucketCache {
         simd.run(
             #[inline(always)]
             move || {
-                let entry = 2 * view.bucket + view.viewer.index();
+                let entry = 2 * view.king + view.viewer.index();
                 let (cached, cached_absent) = &mut self.boards[entry];
                 let (mut added, mut removed) = (Rows::new(), Rows::new());
                 let changed = changed_squares(cached, board);

@@ -1,7 +1,7 @@
 //! Which rows of the transformer a position switches on. The numbering is YaneuraOu's.
 
-use crate::board::Board;
-use crate::types::{Color, Piece, PieceKind, Square};
+use crate::board::{Board, Change};
+use crate::types::{Color, Origin, Piece, PieceKind, Square};
 
 /// How pieces map to rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,89 +10,158 @@ pub enum FeatureSet {
     HalfKp,
     /// Every piece, kings included.
     Kp,
+    /// As `HalfKp`, kings included.
+    HalfKa1,
+    /// The same, with both kings folded into one set of rows.
+    HalfKa2,
+    /// As `HalfKa1`, with the board mirrored while the viewer's king is on files 6 to 9.
+    HalfKaHm1,
+    /// As `HalfKa2`, mirrored likewise.
+    HalfKaHm2,
+    /// As `Kp`, but a file has a third set of rows that both kings share. Loading adds that to the other two.
+    Ka2,
 }
 
 /// The numbers of the pieces other than kings. Number 0 stands for a piece that is out of play.
-const PIECE_NUMBERS: usize = 1548;
+pub const PIECE_NUMBERS: usize = 1548;
 
-/// The first number of each kind: the viewer's own, then the enemy's.
-const ON_BOARD: [[u16; 2]; PieceKind::COUNT] = {
-    let (gold, king) = ([738, 819], [1548, 1629]);
-    let (bishop, horse, rook, dragon) = ([900, 981], [1062, 1143], [1224, 1305], [1386, 1467]);
+/// The first number of each kind on the board: the viewer's own, then the enemy's.
+type Firsts = [[u16; 2]; PieceKind::COUNT];
+
+const fn firsts(king: [u16; 2]) -> Firsts {
+    let (gold, bishop, horse, rook, dragon) = ([738, 819], [900, 981], [1062, 1143], [1224, 1305], [1386, 1467]);
     [[90, 171], [252, 333], [414, 495], [576, 657], bishop, rook, gold, king, gold, gold, gold, gold, horse, dragon]
-};
+}
+
+/// Plain, then folded.
+static ON_BOARD: [Firsts; 2] = [firsts([1548, 1629]), firsts([1548, 1548])];
 const IN_HAND: [[u16; 2]; 8] = [[1, 20], [39, 44], [49, 54], [59, 64], [79, 82], [85, 88], [69, 74], [0, 0]];
 
-impl FeatureSet {
-    pub const ALL: [Self; 2] = [Self::HalfKp, Self::Kp];
+/// Each square as a viewer sees it, plain and then mirrored.
+static SEEN: [[[u8; Square::COUNT]; 2]; 2] = {
+    let mut seen = [[[0; Square::COUNT]; 2]; 2];
+    let mut square = 0;
+    while square < Square::COUNT {
+        let (plain, mirrored) = (square as u8, (72 - square / 9 * 9 + square % 9) as u8);
+        (seen[0][0][square], seen[0][1][square]) = (plain, mirrored);
+        (seen[1][0][square], seen[1][1][square]) = (80 - plain, 80 - mirrored);
+        square += 1;
+    }
+    seen
+};
 
+/// The squares of files 1 to 5.
+const HALF_BOARD: usize = 45;
+
+impl FeatureSet {
+    pub const ALL: [Self; 7] =
+        [Self::HalfKp, Self::Kp, Self::HalfKa1, Self::HalfKa2, Self::HalfKaHm1, Self::HalfKaHm2, Self::Ka2];
+
+    /// As in the names of YaneuraOu's architectures.
+    pub fn name(self) -> &'static str {
+        ["halfkp", "kp", "halfka1", "halfka2", "halfkahm1", "halfkahm2", "ka2"][self as usize]
+    }
+
+    /// The rows in a file.
     pub fn rows(self) -> usize {
-        match self {
-            Self::HalfKp => Square::COUNT * PIECE_NUMBERS,
-            Self::Kp => PIECE_NUMBERS + 2 * Square::COUNT,
-        }
+        self.buckets() * self.bucket_rows()
     }
 
     /// How many sets of rows the viewer's king chooses between.
-    pub(super) fn buckets(self) -> usize {
-        match self {
-            Self::HalfKp => Square::COUNT,
-            Self::Kp => 1,
-        }
+    #[inline(always)]
+    fn buckets(self) -> usize {
+        [81, 1, 81, 81, HALF_BOARD, HALF_BOARD, 1][self as usize]
     }
 
     #[inline(always)]
-    pub(super) fn view(self, board: &Board, viewer: Color) -> View {
-        // The format leaves a missing king undefined. Here it stands at home.
-        const HOME: usize = 44;
-        let (bucket, pieces) = match self {
-            Self::HalfKp => (board.king(viewer).map_or(HOME, |king| king.seen_by(viewer).index()), PIECE_NUMBERS),
-            Self::Kp => (0, self.rows()),
-        };
-        View { viewer, bucket, pieces, blank: self.rows() }
+    fn bucket_rows(self) -> usize {
+        PIECE_NUMBERS + Square::COUNT * [0, 2, 2, 1, 2, 1, 3][self as usize]
+    }
+
+    /// Whether a move of the viewer's king changes every row.
+    #[inline(always)]
+    pub(super) fn follows_king(self) -> bool {
+        self.buckets() > 1
+    }
+
+    #[inline(always)]
+    pub fn view(self, board: &Board, viewer: Color) -> View {
+        let king = if self.follows_king() { seen_king(board, viewer).index() } else { 0 };
+        let seen = &SEEN[viewer][usize::from(king >= self.buckets())];
+        let bucket = if king < self.buckets() { king } else { usize::from(SEEN[0][1][king]) };
+        let (rows, blank) = (self.bucket_rows(), self.buckets() * self.bucket_rows());
+        let firsts = &ON_BOARD[usize::from(rows == PIECE_NUMBERS + Square::COUNT)];
+        View { viewer, king, seen, firsts, start: bucket * rows, rows, blank }
     }
 }
 
-/// One side's numbering, while its king stays in one bucket.
+/// A king's square as its owner sees it. The formats leave a missing king undefined; here it stands at home.
+#[inline(always)]
+pub(super) fn seen_king(board: &Board, owner: Color) -> Square {
+    board.king(owner).map_or(const { Square::new(5, 9).unwrap() }, |king| king.seen_by(owner))
+}
+
+/// One side's numbering, while its king stays on one square.
 #[derive(Clone, Copy)]
-pub(super) struct View {
-    pub viewer: Color,
-    pub bucket: usize,
-    /// The rows in a bucket.
-    pieces: usize,
+pub struct View {
+    pub(super) viewer: Color,
+    /// The index of that square, or zero if the numbering does not depend on it.
+    pub(super) king: usize,
+    seen: &'static [u8; Square::COUNT],
+    firsts: &'static Firsts,
+    /// The bucket's first row, and how many it has.
+    start: usize,
+    rows: usize,
     /// A row of zeros after the network's own, for what has no feature.
     blank: usize,
+}
+
+/// A piece's row after a move, and before it.
+#[derive(Clone, Copy)]
+pub(super) struct Swap {
+    pub added: usize,
+    pub removed: usize,
 }
 
 impl View {
     #[inline(always)]
     pub fn on_board(self, piece: Piece, square: Square) -> usize {
-        let first = ON_BOARD[piece.kind()][usize::from(piece.color() != self.viewer)];
-        let number = usize::from(first) + square.seen_by(self.viewer).index();
-        if number < self.pieces { self.row(number) } else { self.blank }
+        let first = self.firsts[piece.kind()][usize::from(piece.color() != self.viewer)];
+        let number = usize::from(first) + usize::from(self.seen[square]);
+        if number < self.rows { self.start + number } else { self.blank }
     }
 
     /// The piece that `owner` holds on top of `others` of that kind. One more than a set has gets no feature.
     #[inline(always)]
     pub fn in_hand(self, owner: Color, kind: PieceKind, others: u8) -> usize {
         let first = IN_HAND[kind.unpromoted().index()][usize::from(owner != self.viewer)];
-        if others < kind.in_set() { self.row(usize::from(first) + usize::from(others)) } else { self.blank }
+        if others < kind.in_set() { self.start + usize::from(first) + usize::from(others) } else { self.blank }
     }
 
     /// The row that is added once for each piece that is out of play.
     #[inline(always)]
     pub fn absent(self) -> usize {
-        self.row(0)
+        self.start
     }
 
+    /// For the piece that moved, and for any that it captured.
     #[inline(always)]
-    fn row(self, number: usize) -> usize {
-        self.bucket * PIECE_NUMBERS + number
+    pub(super) fn swaps(self, change: Change) -> (Swap, Option<Swap>) {
+        let Change { mv, moved, captured, others_in_hand } = change;
+        let added = self.on_board(moved.promoted_if(mv.is_promotion()), mv.to());
+        let removed = match mv.origin() {
+            Origin::Board(square) => self.on_board(moved, square),
+            Origin::Hand(kind) => self.in_hand(moved.color(), kind, others_in_hand),
+        };
+        let Some(victim) = captured else { return (Swap { added, removed }, None) };
+        let held = self.in_hand(moved.color(), victim.kind(), others_in_hand);
+        (Swap { added, removed }, Some(Swap { added: held, removed: self.on_board(victim, mv.to()) }))
     }
 }
 
 /// How many of the 38 pieces other than kings are out of play. No move changes it.
-pub(super) fn absent_pieces(board: &Board) -> usize {
-    let setup = board.to_setup();
-    38_usize.saturating_sub(PieceKind::IN_HAND.into_iter().map(|kind| setup.count(kind)).sum())
+pub fn absent_pieces(board: &Board) -> usize {
+    let placed = board.occupied().len() as usize - Color::ALL.into_iter().filter_map(|c| board.king(c)).count();
+    let held = Color::ALL.into_iter().flat_map(|color| board.hand(color).iter()).map(|(_, count)| usize::from(count));
+    38_usize.saturating_sub(placed + held.sum::<usize>())
 }

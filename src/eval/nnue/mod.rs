@@ -2,32 +2,67 @@
 
 mod accumulator;
 mod classic;
-mod features;
+pub mod features;
+mod file;
+mod head;
 mod layers;
+mod leb128;
+mod sfnn;
 mod shape;
+mod stacks;
 mod transformer;
 
 use std::sync::Arc;
 
 use accumulator::Accumulators;
-pub use classic::LoadError;
 pub use features::FeatureSet;
-use layers::{Head, Scratch};
-pub use shape::Shape;
+pub use file::LoadError;
+use head::{Head, Scratch};
+pub use layers::PlainLayer;
+pub use shape::{Family, Shape, ShapeHint, StackRule};
+use stacks::{ProgressSums, ProgressWeights};
 use transformer::Transformer;
 
 use crate::board::{Board, Change};
 use crate::simd::Simd;
+use crate::sys::OutOfMemory;
 use crate::types::{Value, score::MAX_EVAL};
 
 /// A loaded network, shared by all threads.
 pub struct Network {
     shape: Shape,
     transformer: Transformer,
-    head: Head,
+    stacks: Vec<Head>,
+    /// There if the stacks are chosen by progress.
+    progress: Option<ProgressWeights>,
 }
 
 impl Network {
+    /// A network from weights as an `nn.bin` holds them. `next_row` fills in the transformer's biases, then each
+    /// feature's row in turn. The stacks must be those of `shape`, and not chosen by progress.
+    pub fn new(
+        shape: Shape,
+        mut next_row: impl FnMut(&mut [i16]),
+        stacks: &[[PlainLayer; 3]],
+    ) -> Result<Self, OutOfMemory> {
+        let transformer = Transformer::new(shape, |row| {
+            next_row(row);
+            Ok::<_, OutOfMemory>(())
+        })?;
+        Ok(Self::assemble(shape, transformer, stacks, None))
+    }
+
+    fn assemble(
+        shape: Shape,
+        transformer: Transformer,
+        stacks: &[[PlainLayer; 3]],
+        progress: Option<ProgressWeights>,
+    ) -> Self {
+        let needed = if let Family::Sfnn(rule) = shape.family { rule.stacks() } else { 1 };
+        assert!(stacks.len() >= needed && progress.is_some() == (shape.family == Family::Sfnn(StackRule::Progress8)));
+        Self { shape, transformer, stacks: stacks.iter().map(|layers| Head::new(shape, layers)).collect(), progress }
+    }
+
     pub fn shape(&self) -> Shape {
         self.shape
     }
@@ -38,22 +73,25 @@ pub struct NetworkState {
     network: Arc<Network>,
     scale: i32,
     accumulators: Accumulators,
+    progress: ProgressSums,
     scratch: Scratch,
 }
 
 impl NetworkState {
     pub(super) fn new(network: Arc<Network>, scale: i32) -> Self {
-        let (accumulators, scratch) = (Accumulators::new(&network.transformer), Scratch::new(&network.head));
-        Self { network, scale, accumulators, scratch }
+        let (accumulators, scratch) = (Accumulators::new(&network.transformer), Scratch::new(&network.stacks[0]));
+        Self { network, scale, accumulators, progress: ProgressSums::NONE, scratch }
     }
 
     pub(super) fn reset(&mut self, root: &Board) {
         self.accumulators.reset(root);
+        self.progress.forget(0);
     }
 
     #[inline(always)]
     pub(super) fn push(&mut self, change: Change) {
         self.accumulators.push(change);
+        self.progress.forget(self.accumulators.top().0);
     }
 
     #[inline(always)]
@@ -66,9 +104,17 @@ impl NetworkState {
         simd.run(
             #[inline(always)]
             move || {
-                let views = self.accumulators.update(simd, &self.network.transformer, board);
-                let us = board.side_to_move();
-                let output = self.network.head.forward(simd, [views[us], views[!us]], &mut self.scratch);
+                let (network, us) = (&*self.network, board.side_to_move());
+                let stack = match (&network.progress, network.stacks.len()) {
+                    (None, 1) => 0,
+                    (None, _) => stacks::k3k3(board),
+                    (Some(weights), _) => {
+                        let (ply, change) = self.accumulators.top();
+                        self.progress.stack(weights, board, ply, change)
+                    }
+                };
+                let views = self.accumulators.update(simd, &network.transformer, board);
+                let output = network.stacks[stack].forward(simd, [views[us], views[!us]], &mut self.scratch);
                 (output / self.scale).clamp(-MAX_EVAL, MAX_EVAL)
             },
         )
