@@ -67,7 +67,7 @@ impl Board {
         debug_assert!(self.in_check());
         let us = self.side;
         let Some(king) = self.kings[us] else { return };
-        list.push_moves(king, self.king_steps(us, king), false);
+        list.push_steps(king, self.king_steps(us, king), false);
 
         let answers = self.answers_to_check();
         // A pinned piece stays on its own line, which meets the check's only at the king.
@@ -148,7 +148,7 @@ impl Board {
         if let Some(king) = self.kings[us]
             && (attacks::king(king) & targets).any()
         {
-            list.push_moves(king, self.king_steps(us, king) & targets, false);
+            list.push_steps(king, self.king_steps(us, king) & targets, false);
         }
     }
 
@@ -183,8 +183,17 @@ impl Board {
         }
         moves_of!(Lance, self.group(Group::Lances));
         moves_of!(Knight, self.group(Group::Knights));
-        moves_of!(Silver, self.group(Group::Silvers));
-        moves_of!(Gold, self.group(Group::Golds));
+        for from in movers & self.group(Group::Silvers) {
+            let (reach, zone) = (attacks::steps_of_kind(us, Silver, from), Bitboard::promotion_zone(us));
+            if (reach & zone).any() {
+                let promoting = if zone.contains(from) { reach } else { reach & zone };
+                list.push_steps(from, promoting & targets(PromotedSilver), true);
+            }
+            list.push_steps(from, reach & targets(Silver), false);
+        }
+        for from in movers & self.group(Group::Golds) {
+            list.push_steps(from, attacks::steps_of_kind(us, Gold, from) & targets(Gold), false);
+        }
         moves_of!(Bishop, self.group(Group::Bishops) & !crowned);
         moves_of!(Rook, self.group(Group::Rooks) & !crowned);
         moves_of!(Horse, self.group(Group::Bishops) & crowned);

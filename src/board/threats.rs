@@ -24,6 +24,26 @@ impl Board {
         all & self.colors[color]
     }
 
+    /// Every square that a piece of `color` attacks.
+    #[inline(always)]
+    pub fn attacked_by(&self, color: Color) -> Bitboard {
+        let (own, occupied) = (|group| self.group(group) & self.colors[color], self.occupied());
+        let (golds, silvers) = (own(Group::Golds) | own(Group::Crowned), own(Group::Silvers) | own(Group::Crowned));
+        let ahead = (golds | silvers | own(Group::Knights).advanced(color)).advanced(color);
+        let straight = (own(Group::Pawns) | golds | silvers).advanced(color) | golds.advanced(!color);
+        let mut attacked = straight | (ahead | golds | silvers.advanced(!color)).beside();
+        for from in own(Group::Lances) {
+            attacked |= attacks::lance(color, from, occupied);
+        }
+        for from in own(Group::Bishops) {
+            attacked |= attacks::bishop(from, occupied);
+        }
+        for from in own(Group::Rooks) {
+            attacked |= attacks::rook(from, occupied);
+        }
+        attacked
+    }
+
     /// Calls `visit` with the attacks of each piece of `attacker` that may bear on a neighbour of `king`.
     /// Sliders see through the king. Pawns come in one call, and a horse or dragon in two that do not overlap.
     #[inline(always)]

@@ -2,6 +2,8 @@
 
 use bytemuck::Zeroable;
 
+use super::correction::Corrections;
+use super::exposure::{Control, Exposure};
 use crate::board::Board;
 use crate::sys::cpu::prefetch;
 use crate::types::{Color, Hand, Move, Piece, PieceKind, Square};
@@ -27,16 +29,27 @@ impl Counter {
     }
 }
 
-/// The piece that a move lands and where, with drops kept apart from moves.
+/// A quiet move, as its places in the tables.
 #[derive(Clone, Copy)]
-pub(super) struct Landing(usize);
+pub(super) struct Quiet {
+    /// By colour, exposure, origin and destination.
+    alone: u32,
+    /// The piece that lands and where, with drops kept apart from moves.
+    landing: u16,
+    pub exposure: Exposure,
+}
 
-impl Landing {
-    const COUNT: usize = (Piece::COUNT + 2 * PieceKind::IN_HAND.len()) * Square::COUNT;
+impl Quiet {
+    const ALONE: usize = 2 * Exposure::COUNT * Move::ORIGINS * Square::COUNT;
+    const LANDINGS: usize = (Piece::COUNT + 2 * PieceKind::IN_HAND.len()) * Square::COUNT;
 
     #[inline(always)]
-    pub fn new(piece: Piece, mv: Move) -> Self {
-        Self((piece.index() + Piece::COUNT * usize::from(mv.is_drop())) * Square::COUNT + mv.to().index())
+    pub fn new(board: &Board, control: &Control, mv: Move) -> Self {
+        let (piece, exposure, to) = (board.landing_piece(mv), control.exposure(mv), mv.to().index());
+        let table = board.side_to_move().index() * Exposure::COUNT + exposure.index();
+        let alone = (table * Move::ORIGINS + mv.origin_index()) * Square::COUNT + to;
+        let landing = (piece.index() + Piece::COUNT * usize::from(mv.is_drop())) * Square::COUNT + to;
+        Self { alone: alone as u32, landing: landing as u16, exposure }
     }
 }
 
@@ -53,6 +66,11 @@ impl Context {
     pub fn new(piece: Piece, to: Square) -> Self {
         Self((piece.index() * Square::COUNT + to.index()) as u16)
     }
+
+    #[inline(always)]
+    pub fn bits(self) -> u64 {
+        self.0.into()
+    }
 }
 
 /// The moves 1, 2, 4 and 6 plies before.
@@ -60,12 +78,12 @@ pub(super) type Contexts = [Context; 4];
 
 /// The counters of all the moves that may follow one.
 #[derive(Zeroable)]
-pub(super) struct Continuations([Counter; Landing::COUNT]);
+pub(super) struct Continuations([Counter; Quiet::LANDINGS]);
 
 impl Continuations {
     #[inline(always)]
-    pub fn get(&self, landing: Landing) -> i32 {
-        self.0[landing.0].get()
+    pub fn get(&self, quiet: Quiet) -> i32 {
+        self.0[usize::from(quiet.landing)].get()
     }
 
     /// Starts loading the counters of the commonest moves and of the drops from `hand`.
@@ -84,19 +102,19 @@ impl Continuations {
 
 #[derive(Zeroable)]
 pub(super) struct History {
-    /// By colour, origin and destination.
-    quiets: [[[Counter; Square::COUNT]; Move::ORIGINS]; 2],
+    quiets: [Counter; Quiet::ALONE],
     /// By the piece that lands, where, and its victim.
     captures: [[[Counter; PieceKind::COUNT]; Square::COUNT]; Piece::COUNT],
+    pub corrections: Corrections,
     continuations: [Continuations; Context::COUNT],
 }
 
-const _: () = assert!(size_of::<History>() < 16 << 20);
+const _: () = assert!(size_of::<History>() < 20 << 20);
 
 impl History {
     #[inline(always)]
-    pub fn quiet(&self, piece: Piece, mv: Move) -> i32 {
-        self.quiets[piece.color()][mv.origin_index()][mv.to()].get()
+    pub fn alone(&self, quiet: Quiet) -> i32 {
+        self.quiets[quiet.alone as usize].get()
     }
 
     #[inline(always)]
@@ -109,11 +127,10 @@ impl History {
         &self.continuations[usize::from(context.0)]
     }
 
-    /// How well a quiet move has done after the last two.
+    /// How well a quiet move has done, alone and after the last two.
     #[inline(always)]
-    pub fn continuation(&self, contexts: &Contexts, piece: Piece, mv: Move) -> i32 {
-        let landing = Landing::new(piece, mv);
-        self.after(contexts[0]).get(landing) + self.after(contexts[1]).get(landing)
+    pub fn record(&self, contexts: &Contexts, quiet: Quiet) -> i32 {
+        self.alone(quiet) + self.after(contexts[0]).get(quiet) + self.after(contexts[1]).get(quiet)
     }
 
     #[inline(always)]
@@ -121,15 +138,23 @@ impl History {
         self.captures[board.landing_piece(mv)][mv.to()][board.occupant(mv.to()).kind()].reward(bonus);
     }
 
-    /// `piece` is the one that lands.
     #[inline(always)]
-    pub fn reward_quiet(&mut self, contexts: &Contexts, piece: Piece, mv: Move, bonus: i32) {
-        self.quiets[piece.color()][mv.origin_index()][mv.to()].reward(bonus);
-        let landing = Landing::new(piece, mv).0;
+    pub fn reward_quiet(&mut self, contexts: &Contexts, quiet: Quiet, bonus: i32) {
+        self.reward_alone(quiet, bonus);
+        self.reward_after(contexts, quiet, bonus);
+    }
+
+    #[inline(always)]
+    pub fn reward_alone(&mut self, quiet: Quiet, bonus: i32) {
+        self.quiets[quiet.alone as usize].reward(bonus);
+    }
+
+    #[inline(always)]
+    pub fn reward_after(&mut self, contexts: &Contexts, quiet: Quiet, bonus: i32) {
         // Distant moves say less about this one.
         for (&context, bonus) in contexts.iter().zip([bonus, bonus, bonus / 2, bonus / 2]) {
             if context != Context::NONE {
-                self.continuations[usize::from(context.0)].0[landing].reward(bonus);
+                self.continuations[usize::from(context.0)].0[usize::from(quiet.landing)].reward(bonus);
             }
         }
     }

@@ -2,7 +2,10 @@
 //!
 //! A [`Searcher`] is a plain synchronous value. Alone, under a depth or node limit, it is reproducible.
 
+mod correction;
+mod exposure;
 mod history;
+mod learning;
 mod params;
 mod picker;
 mod pvs;

@@ -91,4 +91,18 @@ params! {
     quiescence_futility: 320, 80, 800;
     quiescence_see: 100, 0, 500;
     check_order_bonus: 12000, 0, 30000;
+    order_weight_alone: 24, 8, 48;
+    order_risk: 8, 0, 40;
+    order_loose_drop: 14, 0, 60;
+    order_escape: 8, 0, 40;
+    reduction_near_king: 600, 0, 2048;
+    correction_weight: 70, 0, 200;
+    correction_rate: 24, 4, 80;
+    tempo: 80, 0, 250;
+    evaluation_bonus: 5, 0, 20;
+    hindsight_gain: 0, -200, 30000;
+    hindsight_loss: 220, 0, 30000;
+    table_probcut_margin: 450, 100, 30000;
+    surprise_bonus: 700, 0, 3000;
+    fail_low_surprise: 150, 0, 30000;
 }

@@ -5,9 +5,10 @@ use std::mem::MaybeUninit;
 use arrayvec::ArrayVec;
 
 use super::Params;
-use super::history::{Contexts, History, Landing};
+use super::exposure::Control;
+use super::history::{Contexts, History, Quiet};
 use super::worker::{legal, see};
-use crate::board::{Board, Promotions, capture_value};
+use crate::board::{Board, Promotions, capture_value, piece_value};
 use crate::simd::{Line, Simd};
 use crate::types::{Move, MoveList};
 
@@ -32,6 +33,7 @@ const GOOD_QUIET: i32 = -12_000;
 pub(super) struct Guide<'a> {
     pub history: &'a History,
     pub contexts: &'a Contexts,
+    pub control: &'a Control,
     pub params: &'a Params,
     pub promotions: Promotions,
 }
@@ -277,18 +279,20 @@ impl Queue {
                 // The two nearest contexts change most often, so theirs are the counters that miss the cache.
                 a.prefetch(us, hand);
                 b.prefetch(us, hand);
+                let stakes = stakes(guide.params);
                 self.fill(
                     simd,
                     #[inline(always)]
                     |list| board.generate_quiets(guide.promotions, list),
                     #[inline(always)]
                     |mv| {
-                        let piece = board.landing_piece(mv);
-                        let landing = Landing::new(piece, mv);
-                        let follows = a.get(landing) + b.get(landing) + c.get(landing) + d.get(landing);
-                        let is_safe_check = checks[piece.kind()].contains(mv.to()) && see(simd, board, mv, 0);
-                        guide.history.quiet(piece, mv)
+                        let (kind, quiet) = (board.landing_piece(mv).kind(), Quiet::new(board, guide.control, mv));
+                        let follows = a.get(quiet) + b.get(quiet) + c.get(quiet) + d.get(quiet);
+                        let is_safe_check =
+                            checks[kind].contains(mv.to()) && (quiet.exposure.is_safe(mv) || see(simd, board, mv, 0));
+                        guide.history.alone(quiet) * guide.params.order_weight_alone() / 16
                             + follows
+                            + stakes[usize::from(mv.is_drop())][quiet.exposure.index() % 4] * piece_value(kind)
                             + i32::from(is_safe_check) * guide.params.check_order_bonus()
                     },
                 );
@@ -311,13 +315,19 @@ impl Queue {
                         if board.is_capture(mv) {
                             return CAPTURES_FIRST + capture_score(board, guide.history, mv);
                         }
-                        let piece = board.landing_piece(mv);
-                        guide.history.quiet(piece, mv) + guide.history.continuation(guide.contexts, piece, mv)
+                        guide.history.record(guide.contexts, Quiet::new(board, &Control::IN_CHECK, mv))
                     },
                 );
             },
         );
     }
+}
+
+/// What each point of a piece's value adds to the score of a move, then of a drop, by its exposure.
+#[inline(always)]
+fn stakes(params: &Params) -> [[i32; 4]; 2] {
+    let (risk, escape) = (params.order_risk(), params.order_escape());
+    [[0, -risk, escape, escape - risk], [0, -params.order_loose_drop(), 0, -risk]]
 }
 
 /// The most valuable victim first, then by record.

@@ -1,11 +1,13 @@
 //! Principal variation search. One body serves the root, PV nodes and the rest.
 
-use arrayvec::ArrayVec;
-
-use super::history::Contexts;
+use super::correction::Likeness;
+use super::exposure::Control;
+use super::history::Quiet;
+use super::learning::Tried;
 use super::picker::Picker;
 use super::table::{Bound, Entry, UNKNOWN, UNSEARCHED};
 use super::worker::{EVAL_LIMIT, Worker, legal, see};
+use crate::attacks;
 use crate::board::{Board, capture_value};
 use crate::simd::Simd;
 use crate::types::score::{INFINITE, MAX_PLY, is_decisive, is_loss, mate_in, mated_in};
@@ -37,9 +39,6 @@ impl Node for NonPv {
 
 /// One ply, in the units of reductions.
 const PLY: i32 = 1024;
-
-/// Moves that were searched and did not turn out best.
-type Tried = ArrayVec<Move, 32>;
 
 impl<S: Simd> Worker<'_, S> {
     /// `is_cut` says that the node is expected to fail high.
@@ -113,7 +112,7 @@ impl<S: Simd> Worker<'_, S> {
                 && entry.value >= beta
                 && !table_captures
             {
-                self.history.reward_quiet(&contexts, board.landing_piece(mv), mv, self.bonus(depth));
+                self.learn_from_table(board, &contexts, mv, depth);
             }
             return entry.value;
         }
@@ -126,9 +125,8 @@ impl<S: Simd> Worker<'_, S> {
             return value;
         }
 
-        let eval = match entry.eval {
+        let raw_eval = match entry.eval {
             _ if in_check => UNKNOWN,
-            _ if excluded.is_some() => self.frame(ply).eval,
             UNKNOWN => {
                 let eval = self.evaluate(board);
                 self.table.store(key, ply, Entry::new(None, UNKNOWN, eval, UNSEARCHED, Bound::None, was_pv));
@@ -136,9 +134,23 @@ impl<S: Simd> Worker<'_, S> {
             }
             stored => stored,
         };
+        let likeness = Likeness::new(board, &contexts);
+        let eval = if in_check { UNKNOWN } else { self.corrected(raw_eval, &likeness) };
         self.frame(ply).eval = eval;
         self.frame(ply + 1).killer = None;
         self.frame(ply + 2).cutoffs = 0;
+
+        let parent = *self.back(ply, 1);
+        if !N::ROOT && !in_check && excluded.is_none() {
+            self.learn_from_evaluation(eval, ply);
+
+            // Hindsight: the evaluation shows that the last move deserved less of a reduction, or more.
+            if parent.eval != UNKNOWN {
+                let lost = eval + parent.eval;
+                depth += i32::from(parent.reduction >= 3 && lost < -params.hindsight_gain());
+                depth -= i32::from(parent.reduction >= 2 && depth >= 2 && lost > params.hindsight_loss());
+            }
+        }
 
         // Whether we stand better than on our last turn. If so, a fail high is likelier.
         let earlier = if self.back(ply, 2).eval == UNKNOWN { self.back(ply, 4).eval } else { self.back(ply, 2).eval };
@@ -163,7 +175,7 @@ impl<S: Simd> Worker<'_, S> {
 
             // Null move: if passing still wins, so will a move. Shogi has almost no zugzwang.
             if is_cut
-                && self.back(ply, 1).played.is_some()
+                && parent.played.is_some()
                 && guess >= beta
                 && eval >= beta + params.null_margin_base() - params.null_margin_per_depth() * depth
             {
@@ -186,7 +198,7 @@ impl<S: Simd> Worker<'_, S> {
                 && (entry.value == UNKNOWN || entry.value >= raised)
                 && let Some((mv, value)) = self.probcut(board, table_move, raised, depth - 4, ply, is_cut)
             {
-                self.table.store(key, ply, Entry::new(Some(mv), value, eval, depth - 3, Bound::Lower, was_pv));
+                self.table.store(key, ply, Entry::new(Some(mv), value, raw_eval, depth - 3, Bound::Lower, was_pv));
                 return if is_decisive(value) { value } else { value - params.probcut_margin() };
             }
         }
@@ -195,19 +207,31 @@ impl<S: Simd> Worker<'_, S> {
             return 0;
         }
 
+        // A search nearly as deep beat beta by far.
+        let far = beta + params.table_probcut_margin();
+        if !N::PV
+            && excluded.is_none()
+            && entry.depth >= depth - 3
+            && entry.value >= far
+            && entry.bound.settles(entry.value, far)
+            && entry.value.abs().max(beta.abs()) < EVAL_LIMIT
+        {
+            return far;
+        }
+
         // Without a table move the ordering is poor. A shallower search will supply one for next time.
         if (N::PV || is_cut) && depth >= 5 && table_move.is_none() {
             depth -= 1;
         }
 
         let mut picker = Picker::all(table_move, self.frame(ply).killer);
-        let (mut quiets, mut captures) = (Tried::new(), Tried::new());
+        let (control, mut tried) = (self.control(board), Tried::default());
         let (mut best, mut best_move, mut move_count) = (-INFINITE, None, 0);
 
         loop {
             let picked = match N::ROOT {
                 true => self.root_moves.get(self.line + move_count as usize).map(|root| root.mv),
-                false => picker.next(simd, board, self.guide(&contexts)),
+                false => picker.next(simd, board, self.guide(&contexts, &control)),
             };
             let Some(mv) = picked else { break };
             if Some(mv) == excluded {
@@ -215,10 +239,11 @@ impl<S: Simd> Worker<'_, S> {
             }
             move_count += 1;
 
-            let (piece, victim, checks) = (board.landing_piece(mv), board.piece_at(mv.to()), board.gives_check(mv));
+            let (victim, checks) = (board.piece_at(mv.to()), board.gives_check(mv));
+            let quiet = Quiet::new(board, &control, mv);
             let record = match victim {
-                Some(victim) => self.history.capture(piece, mv.to(), victim.kind()),
-                None => self.history.quiet(piece, mv) + self.history.continuation(&contexts, piece, mv),
+                Some(victim) => self.history.capture(board.landing_piece(mv), mv.to(), victim.kind()),
+                None => self.history.record(&contexts, quiet),
             };
             let mut reduction =
                 self.base_reduction(depth, move_count) + params.reduction_not_improving() * i32::from(!improving);
@@ -238,7 +263,7 @@ impl<S: Simd> Worker<'_, S> {
                         continue;
                     }
                     // A capture or check that loses more than this depth could win back.
-                    if !see(simd, board, mv, -params.capture_see_per_depth() * depth) {
+                    if !quiet.exposure.is_safe(mv) && !see(simd, board, mv, -params.capture_see_per_depth() * depth) {
                         continue;
                     }
                 } else {
@@ -254,7 +279,8 @@ impl<S: Simd> Worker<'_, S> {
                         continue;
                     }
                     // A quiet move that gives a piece away.
-                    if !see(simd, board, mv, -params.quiet_see_per_depth_squared() * reduced.max(0).pow(2)) {
+                    let affordable = params.quiet_see_per_depth_squared() * reduced.max(0).pow(2);
+                    if !quiet.exposure.is_safe(mv) && !see(simd, board, mv, -affordable) {
                         continue;
                     }
                 }
@@ -298,10 +324,13 @@ impl<S: Simd> Worker<'_, S> {
             let mut next = *board;
             self.frame(ply).move_count = move_count;
             self.make(&mut next, mv, ply);
+            self.frame(ply).quiet = victim.is_none().then_some(quiet);
 
             let mut value = -INFINITE;
             if depth >= 2 && move_count > 1 {
                 // Late-move reduction: try it at a lower depth first, the more so the less it promises.
+                let presses_king =
+                    board.king(!board.side_to_move()).is_some_and(|king| attacks::king(king).contains(mv.to()));
                 reduction += params.reduction_cut_node() * i32::from(is_cut)
                     + params.reduction_table_capture() * i32::from(table_captures && victim.is_none())
                     + params.reduction_many_cutoffs() * i32::from(self.frame(ply + 1).cutoffs > 2)
@@ -309,14 +338,20 @@ impl<S: Simd> Worker<'_, S> {
                     - params.reduction_pv() * i32::from(N::PV)
                     - params.reduction_capture() * i32::from(victim.is_some())
                     - params.reduction_check() * i32::from(checks)
+                    - params.reduction_near_king() * i32::from(presses_king && !checks)
                     - params.reduction_per_history() * record / 1024;
                 let reduced = (next_depth - reduction / PLY).min(next_depth + i32::from(N::PV)).max(1);
+                self.frame(ply).reduction = next_depth - reduced;
                 value = self.scout(&next, alpha, reduced, ply, true);
+                self.frame(ply).reduction = 0;
                 if value > alpha && reduced < next_depth {
                     // The surprise sets the depth of the second look: one more if large, one less if slight.
                     next_depth += i32::from(value > best + params.deeper_margin()) - i32::from(value < best + 10);
                     if reduced < next_depth {
                         value = self.scout(&next, alpha, next_depth, ply, !is_cut);
+                    }
+                    if victim.is_none() {
+                        self.history.reward_after(&contexts, quiet, params.surprise_bonus());
                     }
                 }
             } else if !N::PV || move_count > 1 {
@@ -351,9 +386,10 @@ impl<S: Simd> Worker<'_, S> {
                 if (3..12).contains(&depth) && !is_decisive(value) {
                     depth -= 1;
                 }
+            } else if victim.is_some() {
+                let _ = tried.captures.try_push(mv);
             } else {
-                // Past the first few, a move is too late to be worth a malus.
-                let _ = if victim.is_some() { captures.try_push(mv) } else { quiets.try_push(mv) };
+                let _ = tried.quiets.try_push(quiet);
             }
         }
 
@@ -362,8 +398,8 @@ impl<S: Simd> Worker<'_, S> {
             return if excluded.is_some() { alpha } else { mated_in(ply) };
         }
         match best_move {
-            Some(mv) => self.learn_from_best(board, &contexts, mv, [&quiets, &captures], depth, ply),
-            None => self.learn_from_fail_low(depth, ply),
+            Some(mv) => self.learn_from_best(board, &control, mv, &tried, depth, ply),
+            None => self.learn_from_fail_low(best, depth, ply),
         }
 
         // A fail high from a shallow search overstates its margin.
@@ -377,8 +413,13 @@ impl<S: Simd> Worker<'_, S> {
                 None => Bound::Upper,
             };
             // The root is not probed for mate in one, and a stored evaluation would say that it was.
-            let eval = if N::ROOT { UNKNOWN } else { eval };
-            self.table.store(key, ply, Entry::new(best_move, best, eval, depth, bound, was_pv));
+            let raw_eval = if N::ROOT { UNKNOWN } else { raw_eval };
+            self.table.store(key, ply, Entry::new(best_move, best, raw_eval, depth, bound, was_pv));
+
+            // Only a bound on the right side of the evaluation shows its error, and a capture is not its to foresee.
+            if !in_check && bound.settles(best, eval) && !best_move.is_some_and(|mv| board.is_capture(mv)) {
+                self.learn_correction(&likeness, best - eval, depth);
+            }
         }
         best
     }
@@ -399,7 +440,7 @@ impl<S: Simd> Worker<'_, S> {
             move || {
                 let (contexts, needed) = (self.contexts(ply, 0), target - self.frame(ply).eval);
                 let mut picker = Picker::captures(table_move.filter(|&mv| board.is_capture(mv)));
-                while let Some(mv) = picker.next(self.simd, board, self.guide(&contexts)) {
+                while let Some(mv) = picker.next(self.simd, board, self.guide(&contexts, &Control::IN_CHECK)) {
                     if !see(self.simd, board, mv, needed) {
                         continue;
                     }
@@ -420,49 +461,5 @@ impl<S: Simd> Worker<'_, S> {
                 None
             },
         )
-    }
-
-    #[inline(always)]
-    fn bonus(&self, depth: i32) -> i32 {
-        (self.params.bonus_per_depth() * (2 * depth - 1) / 2).min(self.params.bonus_limit())
-    }
-
-    /// Rewards the best move, and penalises those tried in vain.
-    #[inline(always)]
-    fn learn_from_best(
-        &mut self,
-        board: &Board,
-        contexts: &Contexts,
-        best: Move,
-        [quiets, captures]: [&Tried; 2],
-        depth: i32,
-        ply: usize,
-    ) {
-        let bonus = self.bonus(depth);
-        let malus = -(self.params.malus_per_depth() * (2 * depth - 1) / 2).min(self.params.malus_limit());
-        if board.is_capture(best) {
-            self.history.reward_capture(board, best, bonus);
-        } else {
-            self.frame(ply).killer = Some(best);
-            self.history.reward_quiet(contexts, board.landing_piece(best), best, bonus);
-            for &mv in quiets {
-                self.history.reward_quiet(contexts, board.landing_piece(mv), mv, malus);
-            }
-        }
-        for &mv in captures {
-            self.history.reward_capture(board, mv, malus);
-        }
-    }
-
-    /// Nothing answered the opponent's last move, so that move is rewarded, the more if it was tried late.
-    #[inline(always)]
-    fn learn_from_fail_low(&mut self, depth: i32, ply: usize) {
-        let parent = *self.back(ply, 1);
-        if let Some((mv, piece)) = parent.played
-            && !parent.played_capture
-        {
-            let bonus = (self.params.fail_low_bonus_per_depth() * depth).min(self.params.bonus_limit());
-            self.history.reward_quiet(&self.contexts(ply, 1), piece, mv, bonus << i32::from(parent.move_count > 8));
-        }
     }
 }

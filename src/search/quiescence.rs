@@ -1,5 +1,7 @@
 //! The search of captures and evasions at the end of each line.
 
+use super::correction::Likeness;
+use super::exposure::Control;
 use super::picker::Picker;
 use super::pvs::Node;
 use super::table::{Bound, Entry, QUIESCENT, UNKNOWN};
@@ -7,8 +9,8 @@ use super::worker::{Worker, legal, see};
 use crate::board::Board;
 use crate::eval::material_gain;
 use crate::simd::Simd;
-use crate::types::Value;
 use crate::types::score::{INFINITE, is_decisive, is_loss, mate_in, mated_in};
+use crate::types::{Move, Value};
 
 impl<S: Simd> Worker<'_, S> {
     #[inline(always)]
@@ -36,18 +38,20 @@ impl<S: Simd> Worker<'_, S> {
         }
         let was_pv = entry.was_pv;
 
-        let (mut eval, mut best) = (UNKNOWN, -INFINITE);
+        let contexts = self.contexts(ply, 0);
+        let (mut raw_eval, mut eval, mut best) = (UNKNOWN, UNKNOWN, -INFINITE);
         if !in_check {
             if let Some(value) = self.probe_mate::<N>(board, &entry, ply) {
                 return value;
             }
 
             // Standing pat: a side that is not in check need not capture.
-            eval = if entry.eval == UNKNOWN { self.evaluate(board) } else { entry.eval };
+            raw_eval = if entry.eval == UNKNOWN { self.evaluate(board) } else { entry.eval };
+            eval = self.corrected(raw_eval, &Likeness::new(board, &contexts));
             best = if entry.bound.settles(entry.value, eval) && !is_decisive(entry.value) { entry.value } else { eval };
             if best >= beta {
                 if !entry.is_hit() {
-                    self.table.store(key, ply, Entry::new(None, best, eval, QUIESCENT, Bound::Lower, was_pv));
+                    self.table.store(key, ply, Entry::new(None, best, raw_eval, QUIESCENT, Bound::Lower, was_pv));
                 }
                 return if is_decisive(beta) { best } else { (best + beta) / 2 };
             }
@@ -56,12 +60,11 @@ impl<S: Simd> Worker<'_, S> {
         self.frame(ply).eval = eval;
 
         let table_move = legal(simd, board, entry.move_bits).filter(|&mv| in_check || board.is_capture(mv));
-        let recapture = self.back(ply, 1).played.map(|(mv, _)| mv.to());
-        let contexts = self.contexts(ply, 0);
+        let recapture = self.back(ply, 1).played.map(Move::to);
         let mut picker = Picker::captures(table_move);
         let (mut best_move, mut move_count) = (None, 0);
 
-        while let Some(mv) = picker.next(simd, board, self.guide(&contexts)) {
+        while let Some(mv) = picker.next(simd, board, self.guide(&contexts, &Control::IN_CHECK)) {
             move_count += 1;
             if !is_loss(best) {
                 // Once one evasion escapes mate, the quiet ones rarely do better. They come last.
@@ -121,7 +124,7 @@ impl<S: Simd> Worker<'_, S> {
             best = (best + beta) / 2;
         }
         let bound = if best >= beta { Bound::Lower } else { Bound::Upper };
-        self.table.store(key, ply, Entry::new(best_move, best, eval, QUIESCENT, bound, was_pv));
+        self.table.store(key, ply, Entry::new(best_move, best, raw_eval, QUIESCENT, bound, was_pv));
         best
     }
 

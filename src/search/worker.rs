@@ -2,7 +2,9 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::history::{Context, Contexts, History};
+use super::correction::Likeness;
+use super::exposure::Control;
+use super::history::{Context, Contexts, History, Quiet};
 use super::picker::Guide;
 use super::root::RootMove;
 use super::table::{TableView, UNKNOWN};
@@ -12,7 +14,7 @@ use crate::eval::Evaluator;
 use crate::mate::mate_in_one;
 use crate::simd::Simd;
 use crate::types::score::{MAX_PLY, mate_in, mated_in};
-use crate::types::{Move, Piece, Value};
+use crate::types::{Move, Value};
 
 /// The search keeps evaluations within this, which leaves room for [`SUPERIOR`].
 pub(super) const EVAL_LIMIT: Value = 24_000;
@@ -32,9 +34,12 @@ const LOOK_BACK: usize = 7;
 pub(super) struct Frame {
     /// `UNKNOWN` in check.
     pub eval: Value,
-    /// The move being searched and the piece that it landed, or `None` for a pass.
-    pub played: Option<(Move, Piece)>,
-    pub played_capture: bool,
+    /// The move being searched, or `None` for a pass.
+    pub played: Option<Move>,
+    /// The same, if it is quiet and the histories are to hear of it.
+    pub quiet: Option<Quiet>,
+    /// The plies by which that move's search is reduced.
+    pub reduction: i32,
     pub context: Context,
     pub killer: Option<Move>,
     /// The move that a singular search leaves out.
@@ -48,7 +53,8 @@ impl Frame {
     const BLANK: Self = Self {
         eval: UNKNOWN,
         played: None,
-        played_capture: false,
+        quiet: None,
+        reduction: 0,
         context: Context::NONE,
         killer: None,
         excluded: None,
@@ -151,8 +157,8 @@ impl<'a, S: Simd> Worker<'a, S> {
     }
 
     #[inline(always)]
-    pub fn guide<'b>(&'b self, contexts: &'b Contexts) -> Guide<'b> {
-        Guide { history: self.history, contexts, params: &self.params, promotions: self.promotions }
+    pub fn guide<'b>(&'b self, contexts: &'b Contexts, control: &'b Control) -> Guide<'b> {
+        Guide { history: self.history, contexts, control, params: &self.params, promotions: self.promotions }
     }
 
     /// Makes `mv` on `board`, a copy of the node's own. This is what counts as a node.
@@ -161,7 +167,7 @@ impl<'a, S: Simd> Worker<'a, S> {
         let change = board.play(mv);
         let landed = change.moved.promoted_if(mv.is_promotion());
         let frame = self.frame(ply);
-        (frame.played, frame.played_capture) = (Some((mv, landed)), change.captured.is_some());
+        (frame.played, frame.quiet, frame.reduction) = (Some(mv), None, 0);
         frame.context = Context::new(landed, mv.to());
         self.evaluator.push(change);
 
@@ -184,7 +190,7 @@ impl<'a, S: Simd> Worker<'a, S> {
         board.pass();
 
         let frame = self.frame(ply);
-        (frame.played, frame.played_capture, frame.context) = (None, false, Context::NONE);
+        (frame.played, frame.quiet, frame.reduction, frame.context) = (None, None, 0, Context::NONE);
         self.trail.push(board, true);
     }
 
@@ -255,6 +261,21 @@ impl<'a, S: Simd> Worker<'a, S> {
     #[inline(always)]
     pub fn evaluate(&mut self, board: &Board) -> Value {
         self.evaluator.evaluate(self.simd, board).clamp(-EVAL_LIMIT, EVAL_LIMIT)
+    }
+
+    /// An evaluation, less the error that it has lately had in like positions.
+    #[inline(always)]
+    pub fn corrected(&self, eval: Value, likeness: &Likeness) -> Value {
+        let correction = self.history.corrections.get(likeness) * self.params.correction_weight() / 16384;
+        (eval + correction).clamp(-EVAL_LIMIT, EVAL_LIMIT)
+    }
+
+    #[inline(always)]
+    pub fn control(&self, board: &Board) -> Control {
+        self.simd.run(
+            #[inline(always)]
+            move || Control::new(board),
+        )
     }
 
     /// Makes `mv`, and the variation after it, the one from `ply`.

@@ -82,6 +82,19 @@ impl Bitboard {
         Self((movable.0 << 1 >> (2 - 2 * color.index())) & Self::ALL.0)
     }
 
+    /// Each square moved one file to the left and to the right.
+    #[inline(always)]
+    pub fn beside(self) -> Self {
+        Self((self.0 << 9 | self.0 >> 9) & Self::ALL.0)
+    }
+
+    /// A hash whose high bits are good.
+    #[inline(always)]
+    pub fn digest(self) -> u64 {
+        let (low, high) = (self.0 as u64, (self.0 >> 48) as u64);
+        low.wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_add(high.wrapping_mul(0xC2B2_AE3D_27D4_EB4F))
+    }
+
     /// The files that have no square of this set.
     #[inline(always)]
     pub fn free_files(self) -> Self {

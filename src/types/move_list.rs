@@ -13,6 +13,27 @@ const _: () = assert!(cfg!(target_endian = "little"), "drops are written a word 
 /// Room is checked once for each set of squares, and a set of drops is the largest.
 const SLACK: usize = 8 * Square::COUNT;
 
+const EACH_LANE: u64 = 0x0001_0001_0001_0001;
+
+/// How far a square's index is above that of its lowest neighbour.
+const CORNER: usize = 10;
+
+/// For each pattern of the three by three squares round a piece: their offsets from the lowest, in lanes of 16 bits.
+static NEIGHBOURS: [[u64; 2]; 512] = {
+    let mut table = [[0; 2]; 512];
+    let mut pattern = 0;
+    while pattern < table.len() {
+        let (mut bits, mut lane) = (pattern, 0);
+        while bits != 0 && lane < 8 {
+            let bit = bits.trailing_zeros() as u64;
+            table[pattern][lane / 4] |= (bit / 3 * 9 + bit % 3) << (16 * (lane % 4));
+            (bits, lane) = (bits & (bits - 1), lane + 1);
+        }
+        pattern += 1;
+    }
+    table
+};
+
 impl MoveList {
     /// A real game has at most 593 moves. The piece limits of `Setup` keep any position under this.
     pub const CAPACITY: usize = 960;
@@ -38,6 +59,22 @@ impl MoveList {
     pub(crate) fn push_moves(&mut self, from: Square, targets: Bitboard, promote: bool) {
         debug_assert!(!targets.contains(from));
         self.push_each(targets, |to| Move::board_bits(from, promote) | to.index() as u16);
+    }
+
+    /// As [`push_moves`](Self::push_moves), where every target is next to `from`. One store writes them all.
+    #[inline(always)]
+    pub(crate) fn push_steps(&mut self, from: Square, targets: Bitboard, promote: bool) {
+        debug_assert!(targets.into_iter().all(|to| matches!(to.index().abs_diff(from.index()), 1 | 8..=10)));
+        let window = (targets.0 << CORNER >> from.index()) as u32;
+        let pattern = (window | window >> 6 | window >> 12) as usize % NEIGHBOURS.len();
+        // A borrow between lanes is paid back by the offset of each lane that is used.
+        let corner = u64::from(Move::board_bits(from, promote) | from.index() as u16).wrapping_sub(CORNER as u64);
+        let base = corner.wrapping_mul(EACH_LANE);
+        let [low, high] = NEIGHBOURS[pattern];
+        assert!(self.len <= Self::CAPACITY);
+        // SAFETY: `SLACK` has room for these eight moves.
+        unsafe { self.write_lanes(self.len, [base.wrapping_add(low), base.wrapping_add(high)]) };
+        self.len += pattern.count_ones() as usize;
     }
 
     /// Adds a pawn's step to each target, which must not be on the mover's home rank.
@@ -91,10 +128,17 @@ impl MoveList {
         self.len = len;
     }
 
+    /// # Safety
+    /// There is room for eight moves from `at`.
+    #[inline(always)]
+    unsafe fn write_lanes(&mut self, at: usize, moves: [u64; 2]) {
+        // SAFETY: the caller has made sure of the room.
+        unsafe { self.moves.as_mut_ptr().add(at).cast::<[u64; 2]>().write_unaligned(moves) };
+    }
+
     /// `drops` has eight lanes of 16 bits, of which the first `count` are used.
     #[inline(always)]
     fn push_lanes(&mut self, drops: u128, count: usize, targets: Bitboard) {
-        const EACH_LANE: u64 = 0x0001_0001_0001_0001;
         let mut len = self.len;
         assert!(len <= Self::CAPACITY && count <= 8);
         // These sets are large, so a loop for each word beats one that chooses between them.
@@ -104,7 +148,7 @@ impl MoveList {
                 let to = u64::from(word.trailing_zeros()) * EACH_LANE;
                 let moves = [halves[0] | to, halves[1] | to];
                 // SAFETY: there are at most 81 targets, and `SLACK` has room for eight moves on each.
-                unsafe { self.moves.as_mut_ptr().add(len).cast::<[u64; 2]>().write_unaligned(moves) };
+                unsafe { self.write_lanes(len, moves) };
                 len += count;
                 word &= word - 1;
             }
