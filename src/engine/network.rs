@@ -47,6 +47,6 @@ impl NetworkCache {
             ),
         };
         self.0 = Some((stamp, network.clone()));
-        Ok(Evaluation::Network { network, scale: options.fv_scale as i32 })
+        Ok(Evaluation::Network { scale: network.scale().unwrap_or(options.fv_scale as i32), network })
     }
 }

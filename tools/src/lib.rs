@@ -4,12 +4,15 @@
 #![doc(hidden)]
 
 // The system, and files.
+mod draft;
 mod journal;
 pub mod stop;
 mod sys;
 mod text;
+pub mod watch;
 
 // One engine, one game, and the arithmetic.
+pub mod data;
 pub mod engine;
 pub mod openings;
 pub mod play;
@@ -17,8 +20,13 @@ pub mod stats;
 
 // The commands' work.
 pub mod matches;
+pub mod selfplay;
 pub mod speed;
+pub mod train;
 pub mod tune;
+
+// The loop that joins self-play and training.
+pub mod generations;
 
 // What users see.
 pub mod report;

@@ -7,7 +7,7 @@ use std::io::Read;
 
 use bytemuck::cast_slice_mut;
 
-use super::file::{Header, LoadError, read_stack};
+use super::file::{Header, LoadError, VERSION, read_stack};
 use super::transformer::Transformer;
 use super::{Family, FeatureSet, Network, Shape, ShapeHint};
 
@@ -26,11 +26,17 @@ fn file_size(shape: Shape) -> u64 {
 }
 
 fn file_hash(shape: Shape) -> u32 {
+    let [_, transformer, stack] = header(shape);
+    transformer ^ stack
+}
+
+/// The version, and the hashes of the transformer and of the stack.
+pub fn header(shape: Shape) -> [u32; 3] {
     let features = if shape.features == FeatureSet::HalfKp { 0x5D69_D5B8 } else { 0x3F57_17FF };
     let inputs = 2 * shape.width as u32;
     let affine = |hash: u32, outputs: usize| (0xCC03_DAE4 + outputs as u32) ^ hash.rotate_right(1);
     let hidden = |hash: u32, outputs: usize| affine(hash, outputs).wrapping_add(0x538D_24C7);
-    features ^ inputs ^ affine(shape.hidden.into_iter().fold(0xEC42_E90D ^ inputs, hidden), 1)
+    [VERSION, features ^ inputs, affine(shape.hidden.into_iter().fold(0xEC42_E90D ^ inputs, hidden), 1)]
 }
 
 /// Widths are multiples of 32, and hidden layers multiples of 8.

@@ -4,10 +4,10 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use super::{Network, PlainLayer, Shape, ShapeHint, classic, sfnn};
+use super::{Network, PlainLayer, Shape, ShapeHint, classic, native, sfnn};
 use crate::sys::OutOfMemory;
 
-const VERSION: u32 = 0x7AF3_2F16;
+pub(super) const VERSION: u32 = 0x7AF3_2F16;
 /// The rest of a longer description is passed over.
 const DESCRIPTION_READ: u64 = 4096;
 
@@ -26,6 +26,8 @@ pub enum LoadError {
     TooShort(u64),
     #[error("it is not an nn.bin: its version is {0:#010x}, not {VERSION:#010x}")]
     Version(u32),
+    #[error("it has version {found} of Idaten's format, and this release reads version {known}")]
+    NativeVersion { found: u32, known: u32 },
     #[error("it is cut short or damaged: {0}")]
     Damaged(String),
     #[error("it is cut short or damaged: its header is that of {shape}, which takes {expected} bytes, not {actual}")]
@@ -70,6 +72,9 @@ fn read(mut file: impl BufRead + Seek, hint: ShapeHint, progress: Option<&Path>)
     file.rewind()?;
     if file_size < 12 {
         return Err(LoadError::TooShort(file_size));
+    }
+    if file.fill_buf()?.starts_with(native::MAGIC) {
+        return native::Weights::from_bytes(&read_up_to(&mut file, native::MAX_BYTES)?)?.network();
     }
     let words: Vec<u32> = read_values(&mut file, 3)?;
     let (version, hash, description_size) = (words[0], words[1], u64::from(words[2]));

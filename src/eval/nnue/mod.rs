@@ -7,6 +7,7 @@ mod file;
 mod head;
 mod layers;
 mod leb128;
+pub mod native;
 mod sfnn;
 mod shape;
 mod stacks;
@@ -15,6 +16,7 @@ mod transformer;
 use std::sync::Arc;
 
 use accumulator::Accumulators;
+pub use classic::header as classic_header;
 pub use features::FeatureSet;
 pub use file::LoadError;
 use head::{Head, Scratch};
@@ -35,6 +37,7 @@ pub struct Network {
     stacks: Vec<Head>,
     /// There if the stacks are chosen by progress.
     progress: Option<ProgressWeights>,
+    scale: Option<i32>,
 }
 
 impl Network {
@@ -60,11 +63,17 @@ impl Network {
     ) -> Self {
         let needed = if let Family::Sfnn(rule) = shape.family { rule.stacks() } else { 1 };
         assert!(stacks.len() >= needed && progress.is_some() == (shape.family == Family::Sfnn(StackRule::Progress8)));
-        Self { shape, transformer, stacks: stacks.iter().map(|layers| Head::new(shape, layers)).collect(), progress }
+        let stacks = stacks.iter().map(|layers| Head::new(shape, layers)).collect();
+        Self { shape, transformer, stacks, progress, scale: None }
     }
 
     pub fn shape(&self) -> Shape {
         self.shape
+    }
+
+    /// The divisor of the output, if the file holds it. An `nn.bin` leaves it to FV_SCALE.
+    pub fn scale(&self) -> Option<i32> {
+        self.scale
     }
 }
 

@@ -7,12 +7,15 @@ use clap::value_parser;
 use idaten::EnteringKingRule;
 
 use super::pairs::{Pairs, millis};
+use super::terminal::cores;
 use crate::engine::{Limit, Spec, Time};
 use crate::matches::Conditions;
 use crate::openings::Order;
 use crate::play::{DrawRule, Referee, ResignRule};
 
 pub const MOST_ROUNDS: u64 = 10_000_000;
+pub const MOST_GAMES: i64 = 1_000_000_000;
+pub const MOST_NODES: u64 = 100_000_000;
 const MOST_ENGINES: usize = 64;
 const LIMIT_KEYS: [&str; 6] = ["tc=", "byoyomi=", "st=", "nodes=", "depth=", "plies="];
 
@@ -149,5 +152,31 @@ impl GameFlags {
         let (draw, resign) = (draw.transpose()?, resign.transpose()?);
         let referee = Referee { entering_king: self.enteringking, maxmoves: self.maxmoves, draw, resign };
         Ok(Conditions { referee, openings, order, seed: self.srand })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct ThreadFlags {
+    /// Threads to work on [default: one for each core]
+    #[arg(long, alias = "threads", value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    concurrency: Option<u16>,
+}
+
+impl ThreadFlags {
+    pub fn count(&self) -> usize {
+        self.concurrency.map_or_else(cores, usize::from)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct MemoryFlags {
+    /// The memory to hold positions in. More data than that is taken in parts
+    #[arg(long, value_name = "MIB", default_value_t = 4096, value_parser = value_parser!(u32).range(1..))]
+    memory: u32,
+}
+
+impl MemoryFlags {
+    pub fn bytes(&self) -> u64 {
+        u64::from(self.memory) << 20
     }
 }

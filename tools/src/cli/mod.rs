@@ -1,12 +1,16 @@
 //! The command line.
 
+mod data;
+mod datagen;
 mod flags;
+mod generations;
 mod matches;
 mod openings;
 mod pairs;
 mod report;
 mod speed;
 mod terminal;
+mod train;
 mod tune;
 
 use std::ffi::OsString;
@@ -16,7 +20,7 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::stop::Stop;
 
-/// Matches, statistics and tuning for USI shogi engines.
+/// Matches, statistics and tuning for USI shogi engines, and training for Idaten's networks.
 ///
 /// Every flag takes one dash, as in fastchess, or two.
 #[derive(Parser)]
@@ -32,6 +36,15 @@ enum Command {
     Openings(openings::Args),
     /// Compare engines' speed and memory
     Speed(speed::Args),
+    /// Play self-play games for training
+    Datagen(datagen::Args),
+    /// Inspect, merge, shuffle and convert training data
+    #[command(subcommand)]
+    Data(data::Args),
+    /// Train a network
+    Train(train::Args),
+    /// Play, train and test, generation after generation
+    Generations(generations::Args),
 }
 
 /// An error in the command itself.
@@ -65,6 +78,10 @@ pub fn main() -> ExitCode {
         Command::Tune(args) => tune::run(args, &engines, &stop_on_signal()),
         Command::Openings(args) => openings::run(args, &stop_on_signal()),
         Command::Speed(args) => speed::run(args, &engines, &stop_on_signal()),
+        Command::Datagen(args) => datagen::run(args, &stop_on_signal()),
+        Command::Data(args) => data::run(args, &stop_on_signal()),
+        Command::Train(args) => train::run(args, &stop_on_signal()),
+        Command::Generations(args) => generations::run(args, &stop_on_signal()),
     };
     let Some(error) = result.err().filter(|error| !error.is::<terminal::OutputClosed>()) else {
         return ExitCode::SUCCESS;

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::value_parser;
 
-use super::terminal::{Progress, cores, print};
+use super::flags::ThreadFlags;
+use super::terminal::{Progress, print};
 use crate::openings::Recipe;
 use crate::stop::Stop;
 
@@ -29,16 +30,15 @@ pub struct Args {
     /// Judge with the nn.bin in this folder, not the built-in evaluation
     #[arg(long, value_name = "DIR")]
     eval_dir: Option<PathBuf>,
-    /// Searches to run at once [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
-    concurrency: Option<u16>,
+    #[command(flatten)]
+    threads: ThreadFlags,
 }
 
 pub fn run(args: Args, stop: &Stop) -> Result<()> {
-    let Args { count, plies, nodes, margin, srand: seed, eval_dir, concurrency } = args;
+    let Args { count, plies, nodes, margin, srand: seed, eval_dir, threads } = args;
     let recipe = Recipe { count: count as usize, plies: plies.into(), nodes, margin: margin.into(), seed, eval_dir };
     let mut progress = Progress::new(0, count.into(), "openings");
-    recipe.generate(concurrency.map_or_else(cores, usize::from), stop, |position| {
+    recipe.generate(threads.count(), stop, |position| {
         progress.advance(String::new);
         progress.aside(|| print(position.to_usi().trim_start_matches("position ")))
     })

@@ -5,10 +5,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
+use parking_lot::Mutex;
 use serde::Serialize;
 
 use crate::engine::Engine;
 use crate::play::Game;
+use crate::stop::Stop;
+use crate::watch::{News, Watch};
 
 /// How often progress is written to a log, which cannot show a bar.
 const LOG_INTERVAL: Duration = Duration::from_secs(30);
@@ -47,6 +50,22 @@ pub fn warn_if_crowded(engines: &[Engine], concurrency: usize) {
     }
 }
 
+/// Runs `work` with a bar for each of its stages.
+pub fn watched<T>(stop: &Stop, work: impl FnOnce(Watch) -> T) -> T {
+    let bar: Mutex<Option<Progress>> = Mutex::new(None);
+    let listener = |news| match (news, &mut *bar.lock()) {
+        (News::Stage { done, total, unit }, bar) => {
+            // The old bar must leave the screen before the new one is drawn.
+            *bar = None;
+            *bar = Some(Progress::new(done, total, unit));
+        }
+        (News::Progress(units), bar) => bar.iter_mut().for_each(|bar| bar.advance_by(units, String::new)),
+        (News::Note(line), Some(bar)) => bar.aside(|| note(&line)),
+        (News::Note(line), None) => note(&line),
+    };
+    work(Watch { stop, listener: &listener })
+}
+
 /// It leaves the screen when dropped.
 pub struct Progress {
     bar: ProgressBar,
@@ -64,7 +83,11 @@ impl Progress {
     }
 
     pub fn advance(&mut self, message: impl FnOnce() -> String) {
-        self.bar.inc(1);
+        self.advance_by(1, message);
+    }
+
+    fn advance_by(&mut self, units: u64, message: impl FnOnce() -> String) {
+        self.bar.inc(units);
         if !self.bar.is_hidden() {
             self.bar.set_message(message());
         } else if self.logged.elapsed() >= LOG_INTERVAL {

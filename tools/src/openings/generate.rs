@@ -114,7 +114,7 @@ impl Recipe {
 
 /// How likely a move is to be tried. A short search cannot tell development from shuffling, so this leans to the
 /// moves that openings are made of.
-fn appeal(position: &Position, mv: Move) -> usize {
+pub fn appeal(position: &Position, mv: Move) -> usize {
     let Origin::Board(from) = mv.origin() else { return 1 };
     if position.piece_at(mv.to()).is_some() {
         return 16;

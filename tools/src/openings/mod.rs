@@ -10,7 +10,7 @@ use idaten::unstable::types::Random;
 use idaten::{Position, Rules};
 use serde::{Deserialize, Serialize};
 
-pub use generate::Recipe;
+pub use generate::{Recipe, appeal};
 
 use crate::engine::sha256;
 use crate::text;

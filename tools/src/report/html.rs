@@ -7,6 +7,7 @@ use super::plot::{Plot, Point, is_plotted};
 use super::text::{elo, reasons, verdict};
 use crate::matches::Tally;
 use crate::stats::{Estimate, Pentanomial};
+use crate::train::{Architecture, Loss};
 use crate::tune::Tuning;
 
 fn render(template: &str, values: Value) -> Result<String> {
@@ -113,4 +114,16 @@ pub fn tune_page(tuning: &Tuning) -> Result<String> {
         plots => plots.collect::<Vec<_>>(),
     };
     render(include_str!("tune.html"), values)
+}
+
+pub fn loss_page(architecture: Architecture, losses: &[Loss]) -> Result<String> {
+    let plot = |title: &str, level: fn(&Loss) -> Option<f64>| {
+        let point =
+            |loss: &Loss| Some(Point { x: loss.positions as f64 / 1000.0, y: 1000.0 * level(loss)?, error: 0.0 });
+        let points: Vec<_> = losses.iter().filter_map(point).collect();
+        (!points.is_empty()).then(|| Plot::new(title.into(), "thousands of positions", &points, &[]))
+    };
+    let plots = [plot("Training", |loss| Some(loss.training)), plot("Held-out games", |loss| loss.validation)];
+    let plots: Vec<_> = plots.into_iter().flatten().collect();
+    render(include_str!("loss.html"), context! { shape => architecture.shape().to_string(), plots })
 }

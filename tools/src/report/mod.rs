@@ -4,6 +4,8 @@ mod html;
 mod plot;
 mod table;
 mod text;
+mod training;
 
-pub use html::{match_page, tune_page};
+pub use html::{loss_page, match_page, tune_page};
 pub use text::{match_text, running_result, speed_text};
+pub use training::{data_text, generation_line, generations_text, trained_text};

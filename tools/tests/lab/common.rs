@@ -36,6 +36,10 @@ impl Lab {
         fs::read_to_string(self.path(name)).unwrap_or_default()
     }
 
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
     /// `line` is split as a shell would. `@` stands for `-engine cmd=` and the scripted engine.
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(LAB);

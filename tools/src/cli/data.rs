@@ -1,0 +1,78 @@
+//! `idaten-lab data`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::flags::MemoryFlags;
+use super::terminal::{print, print_figures, watched};
+use crate::data::{self, Inputs, Output, Statistics};
+use crate::report::data_text;
+use crate::stop::Stop;
+use crate::watch::Watch;
+
+#[derive(clap::Subcommand)]
+pub enum Args {
+    /// Count what files hold, and check them
+    Stats {
+        /// .shard, .psv, .bin or .hcpe files, or folders of them
+        #[arg(required = true, value_name = "FILE")]
+        inputs: Vec<PathBuf>,
+        /// Print the figures as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Join files, in any format
+    #[command(visible_alias = "convert")]
+    Merge(Files),
+    /// Put the positions in random order
+    Shuffle {
+        #[command(flatten)]
+        files: Files,
+        /// The seed of the order
+        #[arg(long, value_name = "SEED", default_value_t = 1)]
+        srand: u64,
+        #[command(flatten)]
+        memory: MemoryFlags,
+    },
+    /// Keep only the first record of each position
+    Dedup {
+        #[command(flatten)]
+        files: Files,
+        #[command(flatten)]
+        memory: MemoryFlags,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Files {
+    /// .shard, .psv, .bin or .hcpe files, or folders of them
+    #[arg(required = true, value_name = "FILE")]
+    inputs: Vec<PathBuf>,
+    /// A new file, in the format that its name ends in
+    #[arg(short, long, value_name = "FILE")]
+    out: PathBuf,
+}
+
+impl Files {
+    fn rewrite(self, stop: &Stop, work: impl FnOnce(&mut Inputs, &mut Output, Watch) -> Result<()>) -> Result<()> {
+        let (mut inputs, mut output) = (Inputs::new(&self.inputs)?, Output::new(&self.out)?);
+        watched(stop, |watch| work(&mut inputs, &mut output, watch))?;
+        print(&format!("{} positions", output.finish()?))
+    }
+}
+
+pub fn run(args: Args, stop: &Stop) -> Result<()> {
+    match args {
+        Args::Stats { inputs, json } => {
+            print_figures(&watched(stop, |watch| Statistics::of(&mut Inputs::new(&inputs)?, watch))?, json, data_text)
+        }
+        Args::Merge(files) => files.rewrite(stop, data::merge),
+        Args::Shuffle { files, srand, memory } => {
+            files.rewrite(stop, |inputs, output, watch| data::shuffle(inputs, output, srand, memory.bytes(), watch))
+        }
+        Args::Dedup { files, memory } => {
+            files.rewrite(stop, |inputs, output, watch| data::remove_duplicates(inputs, output, memory.bytes(), watch))
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! `idaten-lab datagen`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::value_parser;
+
+use super::flags::{MOST_GAMES, MOST_NODES, ThreadFlags};
+use super::terminal::{print, watched};
+use crate::selfplay::{Datagen, Judge, Share};
+use crate::stop::Stop;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The shard to write, named *.shard. The same command resumes it, and more games extend it
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// How many games, over all shards
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = value_parser!(u32).range(1..=MOST_GAMES))]
+    games: u32,
+    /// Each search ends with the iteration that passes this many nodes
+    #[arg(long, value_name = "N", default_value_t = 3000, value_parser = value_parser!(u64).range(1..=MOST_NODES))]
+    nodes: u64,
+    /// Play with this network, ours or an nn.bin [default: material]
+    #[arg(long, value_name = "FILE")]
+    eval_file: Option<PathBuf>,
+    /// The FV_SCALE of an nn.bin
+    #[arg(long, value_name = "N", default_value_t = Judge::FV_SCALE, value_parser = value_parser!(i32).range(1..=128))]
+    fv_scale: i32,
+    /// Play only the Ith of N parts, which have no game in common
+    #[arg(long, value_name = "I/N", default_value = "1/1")]
+    shard: Share,
+    /// The seed of the openings
+    #[arg(long, value_name = "SEED", default_value_t = 1)]
+    srand: u64,
+    #[command(flatten)]
+    threads: ThreadFlags,
+}
+
+pub fn run(args: Args, stop: &Stop) -> Result<()> {
+    let judge = args.eval_file.map_or(Ok(Judge::material()), |file| Judge::load(&file, args.fv_scale))?;
+    let datagen = Datagen { judge: &judge, nodes: args.nodes, seed: args.srand, games: args.games, share: args.shard };
+    let totals = watched(stop, |watch| datagen.run(&args.out, args.threads.count(), watch))?;
+    print(&format!("{} games {} positions", totals.games, totals.positions))
+}

@@ -1,0 +1,81 @@
+//! `idaten-lab generations`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::value_parser;
+
+use super::Usage;
+use super::flags::{MOST_GAMES, MOST_NODES, MemoryFlags, ThreadFlags};
+use super::terminal::{note, print_figures, watched};
+use super::train::{RecipeFlags, within};
+use crate::generations::{Lineage, Plan};
+use crate::report::{generation_line, generations_text, loss_page};
+use crate::stop::Stop;
+use crate::train::{Architecture, Kind};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder of the run. The same command resumes it
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Games in a generation of full size. The first few are smaller
+    #[arg(long, value_name = "N", default_value_t = 20_000, value_parser = value_parser!(u32).range(1..=MOST_GAMES))]
+    games: u32,
+    /// Nodes a move, at full size
+    #[arg(long, value_name = "N", default_value_t = 3000, value_parser = value_parser!(u64).range(1..=MOST_NODES))]
+    nodes: u64,
+    /// Pairs of games that test a network, at full size
+    #[arg(long, value_name = "N", default_value_t = 600, value_parser = value_parser!(u64).range(1..=4000))]
+    rounds: u64,
+    /// Accumulator values for each side. It may grow during a run [default: as it was, or 128]
+    #[arg(long, value_name = "N")]
+    width: Option<usize>,
+    #[command(flatten)]
+    recipe: RecipeFlags,
+    /// Stop after the generation of this number
+    #[arg(long, value_name = "N", default_value_t = 999, value_parser = value_parser!(u32).range(0..=999))]
+    last: u32,
+    /// After this long in all, stop once two generations in a row have not gained
+    #[arg(long, value_name = "HOURS", default_value_t = 12.0, value_parser = within(0.0..=1e6))]
+    min_hours: f64,
+    /// After this long in all, start no generation
+    #[arg(long, value_name = "HOURS", default_value_t = 20.0, value_parser = within(0.0..=1e6))]
+    max_hours: f64,
+    /// Commit the folder to its git repository after each generation
+    #[arg(long)]
+    commit: bool,
+    #[command(flatten)]
+    threads: ThreadFlags,
+    #[command(flatten)]
+    memory: MemoryFlags,
+    /// Print the generations as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, stop: &Stop) -> Result<()> {
+    Architecture::new(Kind::Idaten, args.width).map_err(Usage)?;
+    let plan = Plan {
+        games: args.games,
+        nodes: args.nodes,
+        pairs: args.rounds,
+        width: args.width,
+        recipe: args.recipe.recipe(),
+        last: args.last,
+        least_hours: args.min_hours,
+        most_hours: args.max_hours,
+        commits: args.commit,
+        threads: args.threads.count(),
+        memory: args.memory.bytes(),
+        plot: loss_page,
+    };
+    let mut lineage = Lineage::open(&plan, &args.out)?;
+    loop {
+        if let Some(reason) = lineage.end() {
+            note(&format!("stopping: {reason}"));
+            return print_figures(&lineage.history, args.json, |history| generations_text(history));
+        }
+        note(&generation_line(watched(stop, |watch| lineage.advance(watch))?));
+    }
+}

@@ -1,0 +1,95 @@
+//! `idaten-lab train`
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use clap::value_parser;
+
+use super::Usage;
+use super::flags::{MemoryFlags, ThreadFlags};
+use super::terminal::{print_figures, watched};
+use crate::data::Inputs;
+use crate::report::{loss_page, trained_text};
+use crate::stop::Stop;
+use crate::train::{Architecture, Kind, Model, Recipe, Training};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// .shard, .psv, .bin or .hcpe files, or folders of them
+    #[arg(required = true, value_name = "FILE")]
+    inputs: Vec<PathBuf>,
+    /// The folder for the network, the checkpoint and the loss plot. The same command resumes it
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The kind of network
+    #[arg(long, value_enum, value_name = "KIND", default_value_t = Kind::Idaten)]
+    network: Kind,
+    /// Accumulator values for each side [default: that of --from, or 128, or 256 for an nn.bin]
+    #[arg(long, value_name = "N")]
+    width: Option<usize>,
+    /// Start from this network in Idaten's own format, not from random weights
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+    #[command(flatten)]
+    recipe: RecipeFlags,
+    #[command(flatten)]
+    threads: ThreadFlags,
+    #[command(flatten)]
+    memory: MemoryFlags,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub struct RecipeFlags {
+    /// Passes over the data
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u32).range(1..=10_000))]
+    epochs: u32,
+    /// Positions in a step
+    #[arg(long, value_name = "N", default_value_t = 2048, value_parser = value_parser!(u32).range(1..=65_536))]
+    batch: u32,
+    /// The learning rate at its highest
+    #[arg(long, value_name = "RATE", default_value_t = 0.002, value_parser = within(0.0..=1.0))]
+    rate: f64,
+    /// How fast the weights that depend on the king fade, unless the data supports them
+    #[arg(long, value_name = "RATE", default_value_t = 1.0, value_parser = within(0.0..=100.0))]
+    decay: f64,
+    /// The game result's share of the target. The rest is the search's score
+    #[arg(long, value_name = "SHARE", default_value_t = 0.2, value_parser = within(0.0..=1.0))]
+    result_weight: f64,
+    /// The seed of every random choice
+    #[arg(long, value_name = "SEED", default_value_t = 1)]
+    srand: u64,
+}
+
+impl RecipeFlags {
+    pub fn recipe(&self) -> Recipe {
+        let Self { epochs, batch, rate, decay, result_weight, srand: seed } = *self;
+        let [rate, decay, result_weight] = [rate, decay, result_weight].map(|number| number as f32);
+        Recipe { epochs, batch: batch as usize, rate, decay, result_weight, seed }
+    }
+}
+
+pub fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let number = text.parse().ok().filter(|number| range.contains(number));
+        number.ok_or_else(|| format!("it must be a number from {} to {}", range.start(), range.end()))
+    }
+}
+
+pub fn run(args: Args, stop: &Stop) -> Result<()> {
+    let (architecture, recipe) = (Architecture::new(args.network, args.width).map_err(Usage)?, args.recipe.recipe());
+    let start = match &args.from {
+        Some(_) if args.network != Kind::Idaten => return Err(Usage(anyhow!("--from needs --network idaten")).into()),
+        Some(file) => {
+            let model = Model::load(file)?;
+            model.widened(args.width.unwrap_or(model.architecture.width), recipe.seed)?
+        }
+        None => Model::random(architecture, recipe.seed),
+    };
+    let training = Training { start, recipe, threads: args.threads.count(), memory: args.memory.bytes() };
+    let trained = watched(stop, |watch| training.run(&mut Inputs::new(&args.inputs)?, &args.out, loss_page, watch))?;
+    print_figures(&trained, args.json, trained_text)
+}

@@ -1,0 +1,102 @@
+//! Scored positions, alone and in sequence.
+
+use idaten::unstable::board::Board;
+use idaten::unstable::types::Random;
+use idaten::{Color, Move};
+use serde::Serialize;
+
+/// What a search made of one position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Turn {
+    /// Other programs' files may hold no move, or one that is not legal.
+    pub mv: Option<Move>,
+    /// For the side to move.
+    pub score: i16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Record {
+    pub board: Board,
+    /// Zero if it is not known.
+    pub ply: u16,
+    pub turn: Turn,
+    pub winner: Option<Color>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct GameId {
+    /// Stands for the seed and settings that it was played with.
+    pub run: u64,
+    pub number: u32,
+}
+
+impl GameId {
+    pub fn random(self) -> Random {
+        Random::new(Random::new(self.number.into()).next_u64() ^ self.run)
+    }
+}
+
+/// Shards store these by number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Unknown,
+    /// On the board, or proved by the search.
+    Mate,
+    Adjudication,
+    Repetition,
+    Declaration,
+    MoveLimit,
+}
+
+impl Ending {
+    pub const ALL: [Self; 6] =
+        [Self::Unknown, Self::Mate, Self::Adjudication, Self::Repetition, Self::Declaration, Self::MoveLimit];
+
+    pub fn name(self) -> &'static str {
+        ["unknown", "mate", "adjudication", "repetition", "declaration", "move limit"][self as usize]
+    }
+}
+
+/// A game, or an unbroken part of one. Every turn but the last has a legal move, which leads to the next.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Game {
+    pub id: GameId,
+    pub start: Board,
+    /// Zero if plies are not known.
+    pub first_ply: u16,
+    pub turns: Vec<Turn>,
+    pub winner: Option<Color>,
+    pub ending: Ending,
+}
+
+impl Game {
+    pub const MOST_TURNS: usize = 4096;
+
+    pub fn starting_with(record: &Record, id: GameId, ending: Ending) -> Self {
+        Self { id, start: record.board, first_ply: record.ply, turns: vec![record.turn], winner: record.winner, ending }
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = Record> {
+        let mut board = self.start;
+        (0..self.turns.len()).map(move |index| {
+            if let Some(mv) = self.turns[..index].last().and_then(|turn| turn.mv) {
+                board.play(mv);
+            }
+            Record { board, ply: self.ply(index), turn: self.turns[index], winner: self.winner }
+        })
+    }
+
+    /// Adds `next` if it is what follows `last`, the record of the last turn.
+    pub fn extend(&mut self, last: &Record, next: &Record) -> bool {
+        let follows = self.turns.len() < Self::MOST_TURNS
+            && (next.winner, next.ply) == (self.winner, self.ply(self.turns.len()))
+            && last.turn.mv.is_some_and(|mv| last.board.is_legal(mv) && last.board.after(mv).key() == next.board.key());
+        self.turns.extend(follows.then_some(next.turn));
+        follows
+    }
+
+    fn ply(&self, index: usize) -> u16 {
+        if self.first_ply == 0 { 0 } else { self.first_ply.saturating_add(index as u16) }
+    }
+}

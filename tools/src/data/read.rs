@@ -1,0 +1,220 @@
+//! Streaming games out of files, past any damage.
+
+use std::fmt;
+use std::fs::{self, File};
+use std::io::Read;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+
+use super::{Dialect, Ending, Format, Game, GameId, Record, shard};
+use crate::draft::cannot_read;
+use crate::watch::Watch;
+
+const MIB: u64 = 1 << 20;
+/// A file with nothing good in this many MiB from its start is something else.
+const PATIENCE_MIB: u64 = 16;
+/// Damaged places that are named in each file. The rest are only counted.
+const MOST_NAMED: usize = 20;
+/// Flat files do not mark their games. Those that start in one block of this many records share an id, so that
+/// holding an id out of training holds out whole games, even if their records have gaps.
+const BLOCK: u64 = 1024;
+
+/// Bytes that hold nothing good, and what is wrong with the first of them.
+#[derive(Clone, Debug, Serialize)]
+pub struct Damage {
+    pub file: String,
+    #[serde(flatten)]
+    pub bytes: Range<u64>,
+    pub cause: String,
+}
+
+impl fmt::Display for Damage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { file, bytes: Range { start, end }, cause } = self;
+        write!(f, "{file}, offset {start}: {cause}; {} bytes skipped", end - start)
+    }
+}
+
+pub struct Reader {
+    path: PathBuf,
+    format: Format,
+    file: File,
+    buffer: Vec<u8>,
+    /// The next byte's place in the buffer, and in the file.
+    at: usize,
+    offset: u64,
+    /// A record that was found to begin the next game.
+    pending: Option<Record>,
+    pub damage: Vec<Damage>,
+    pub damaged_bytes: u64,
+}
+
+impl Reader {
+    pub fn open(path: &Path) -> Result<Self> {
+        let (format, file) = (Format::of(path)?, File::open(path).with_context(|| cannot_read(path))?);
+        let (buffer, damage) = (Vec::new(), Vec::new());
+        Ok(Self { path: path.into(), format, file, buffer, at: 0, offset: 0, pending: None, damage, damaged_bytes: 0 })
+    }
+
+    pub fn next_game(&mut self) -> Result<Option<Game>> {
+        let Format::Flat(dialect) = self.format else { return self.next_in_shard() };
+        let first = if self.pending.is_some() { self.pending.take() } else { self.next_record(dialect)? };
+        let Some(mut last) = first else { return Ok(None) };
+        let id = GameId { run: 0, number: (self.offset / dialect.record_size() as u64 / BLOCK) as u32 };
+        let mut game = Game::starting_with(&last, id, Ending::Unknown);
+        while let Some(next) = self.next_record(dialect)? {
+            if !game.extend(&last, &next) {
+                self.pending = Some(next);
+                break;
+            }
+            last = next;
+        }
+        Ok(Some(game))
+    }
+
+    fn next_in_shard(&mut self) -> Result<Option<Game>> {
+        while let bytes @ [_, ..] = self.peek(shard::LONGEST_GAME)? {
+            match shard::read(bytes) {
+                Ok((game, size)) => {
+                    self.advance(size);
+                    return Ok(Some(game));
+                }
+                Err(cause) => {
+                    let size = (1..bytes.len()).find(|&at| shard::may_start_game(&bytes[at..])).unwrap_or(bytes.len());
+                    self.skip(size, &cause)?;
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn next_record(&mut self, dialect: Dialect) -> Result<Option<Record>> {
+        while let bytes @ [_, ..] = self.peek(dialect.record_size())? {
+            let size = bytes.len();
+            let whole = Some(bytes).filter(|_| size == dialect.record_size()).context("the record is cut short");
+            match whole.and_then(|bytes| dialect.read(bytes)) {
+                Ok(record) => {
+                    self.advance(size);
+                    return Ok(Some(record));
+                }
+                Err(cause) => self.skip(size, &cause)?,
+            }
+        }
+        Ok(None)
+    }
+
+    /// The next `size` bytes, or all that are left.
+    fn peek(&mut self, size: usize) -> Result<&[u8]> {
+        if self.buffer.len() - self.at < size {
+            self.buffer.drain(..std::mem::take(&mut self.at));
+            (&self.file).take(MIB).read_to_end(&mut self.buffer).with_context(|| cannot_read(&self.path))?;
+        }
+        Ok(&self.buffer[self.at..self.buffer.len().min(self.at + size)])
+    }
+
+    fn advance(&mut self, size: usize) {
+        self.at += size;
+        self.offset += size as u64;
+    }
+
+    fn skip(&mut self, size: usize, cause: &anyhow::Error) -> Result<()> {
+        let (bytes, named) = (self.offset..self.offset + size as u64, self.damage.len());
+        match self.damage.last_mut() {
+            Some(last) if last.bytes.end == bytes.start => last.bytes.end = bytes.end,
+            _ if named == MOST_NAMED => {}
+            _ => self.damage.push(Damage { file: self.path.display().to_string(), bytes, cause: cause.to_string() }),
+        }
+        self.advance(size);
+        self.damaged_bytes += size as u64;
+        if self.offset >= PATIENCE_MIB * MIB { self.ensure_some_good() } else { Ok(()) }
+    }
+
+    fn ensure_some_good(&self) -> Result<()> {
+        match self.damage.first() {
+            Some(first) if self.damaged_bytes == self.offset => {
+                bail!(
+                    "{} has no good record in its first {} bytes; at offset 0, {}",
+                    first.file,
+                    self.offset,
+                    first.cause
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Files to read in turn, as often as needed.
+pub struct Inputs {
+    /// Each with its size.
+    pub files: Vec<(PathBuf, u64)>,
+    /// What the first whole reading found.
+    pub damage: Option<Vec<Damage>>,
+}
+
+impl Inputs {
+    /// A folder stands for the data files in it.
+    pub fn new(paths: &[PathBuf]) -> Result<Self> {
+        let mut files = Vec::new();
+        for path in paths {
+            let mut found = vec![path.clone()];
+            if path.is_dir() {
+                let entries = fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+                found = entries.with_context(|| cannot_read(path))?;
+                found.retain(|file| Format::of(file).is_ok());
+                found.sort();
+                ensure!(!found.is_empty(), "{} has no .shard, .psv, .bin or .hcpe file", path.display());
+            }
+            for file in found {
+                let metadata = file.metadata().with_context(|| cannot_read(&file))?;
+                ensure!(metadata.is_file(), "{} is not a regular file", file.display());
+                Format::of(&file)?;
+                files.push((file, metadata.len()));
+            }
+        }
+        Ok(Self { files, damage: None })
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.files.iter().map(|file| file.1).sum()
+    }
+
+    /// No fewer than they hold.
+    pub(super) fn most_positions(&self) -> u64 {
+        let least_size = |path| match Format::of(path) {
+            Ok(Format::Flat(dialect)) => dialect.record_size() as u64,
+            _ => 4,
+        };
+        self.files.iter().map(|(path, size)| size / least_size(path)).sum()
+    }
+
+    /// The first reading warns of damage.
+    pub fn each_game(&mut self, watch: Watch, mut each: impl FnMut(Game) -> Result<()>) -> Result<()> {
+        watch.stage(0, self.bytes() / MIB, "MiB read");
+        let (mut damage, mut before, mut shown) = (Vec::new(), 0, 0);
+        for (path, size) in &self.files {
+            let mut reader = Reader::open(path)?;
+            while let Some(game) = reader.next_game()? {
+                each(game)?;
+                let done = (before + reader.offset) / MIB;
+                if done > shown {
+                    watch.progress(done - std::mem::replace(&mut shown, done))?;
+                }
+            }
+            reader.ensure_some_good()?;
+            if self.damage.is_none() {
+                reader.damage.iter().for_each(|place| watch.note(format!("warning: {place}")));
+                if reader.damage.len() == MOST_NAMED {
+                    watch.note(format!("warning: {}: {} bytes skipped in all", path.display(), reader.damaged_bytes));
+                }
+            }
+            damage.append(&mut reader.damage);
+            before += size;
+        }
+        self.damage.get_or_insert(damage);
+        Ok(())
+    }
+}

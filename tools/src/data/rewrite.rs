@@ -1,0 +1,111 @@
+//! Making one file of others: joined, shuffled, or without duplicates.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use idaten::unstable::types::Random;
+
+use super::buckets::Buckets;
+use super::packed::pack;
+use super::{Dialect, Ending, Format, Game, GameId, Inputs, Record, shard};
+use crate::draft::Draft;
+use crate::watch::Watch;
+
+/// A new data file, which appears only once it is whole.
+pub struct Output {
+    path: PathBuf,
+    format: Format,
+    draft: Draft,
+    bytes: Vec<u8>,
+    positions: u64,
+}
+
+impl Output {
+    pub fn new(path: &Path) -> Result<Self> {
+        let format = Format::of(path)?;
+        ensure!(!path.exists(), "{} exists already", path.display());
+        Ok(Self { path: path.into(), format, draft: Draft::new(path)?, bytes: Vec::new(), positions: 0 })
+    }
+
+    pub fn write(&mut self, game: &Game) -> Result<()> {
+        self.bytes.clear();
+        match self.format {
+            Format::Shard => shard::write(game, &mut self.bytes),
+            Format::Flat(dialect) => game.records().for_each(|record| dialect.write(&record, &mut self.bytes)),
+        }
+        self.positions += game.turns.len() as u64;
+        self.draft.write(&self.bytes)
+    }
+
+    /// Returns how many positions it holds.
+    pub fn finish(self) -> Result<u64> {
+        self.draft.finish().map(|()| self.positions)
+    }
+}
+
+pub fn merge(inputs: &mut Inputs, output: &mut Output, watch: Watch) -> Result<()> {
+    inputs.each_game(watch, |game| output.write(&game))
+}
+
+/// Deals the positions into buckets at random, then shuffles each. That makes every order as likely as any other.
+pub fn shuffle(inputs: &mut Inputs, output: &mut Output, seed: u64, memory: u64, watch: Watch) -> Result<()> {
+    let mut buckets = Buckets::new(inputs.most_positions(), memory, &output.path)?;
+    let (mut random, mut bytes) = (Random::new(seed), Vec::new());
+    inputs.each_game(watch, |game| {
+        bytes.clear();
+        game.records().for_each(|record| Dialect::Psv.write(&record, &mut bytes));
+        bytes.as_chunks().0.iter().try_for_each(|&item| buckets.add(random.next_u64(), item))
+    })?;
+    let mut items = Vec::new();
+    buckets.drain(watch, |item| {
+        items.extend(item);
+        if item.is_none() {
+            random.shuffle(&mut items);
+            for item in items.drain(..) {
+                let id = GameId { run: seed, number: output.positions as u32 };
+                output.write(&Game::starting_with(&Dialect::Psv.read(&item)?, id, Ending::Unknown))?;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Keeps the first record of each position, and the order. Equal positions meet in a bucket, where their numbers are
+/// marked, and a second reading leaves those out.
+pub fn remove_duplicates(inputs: &mut Inputs, output: &mut Output, memory: u64, watch: Watch) -> Result<()> {
+    let (mut buckets, mut count) = (Buckets::new(inputs.most_positions(), memory, &output.path)?, 0_u64);
+    inputs.each_game(watch, |game| {
+        for Record { board, .. } in game.records() {
+            let mut item = [0; _];
+            item[..32].copy_from_slice(&pack(&board, Dialect::Psv));
+            item[32..].copy_from_slice(&count.to_le_bytes());
+            buckets.add(board.key(), item)?;
+            count += 1;
+        }
+        Ok(())
+    })?;
+    let (mut repeats, mut seen) = (vec![0_u64; count.div_ceil(64) as usize], HashSet::<[u8; 32]>::new());
+    buckets.drain(watch, |item| {
+        match item.as_ref().and_then(|item| item.first_chunk().zip(item.last_chunk())) {
+            Some((&position, &number)) => {
+                let number = u64::from_le_bytes(number);
+                repeats[(number / 64) as usize] |= u64::from(!seen.insert(position)) << (number % 64);
+            }
+            None => seen.clear(),
+        }
+        Ok(())
+    })?;
+    let mut is_repeat = repeats.into_iter().flat_map(|word| (0..64).map(move |bit| word >> bit & 1 == 1));
+    inputs.each_game(watch, |game| {
+        let mut part: Option<Game> = None;
+        for record in game.records() {
+            match (is_repeat.next() == Some(true), &mut part) {
+                (true, _) => part.take().iter().try_for_each(|part| output.write(part))?,
+                (false, Some(part)) => part.turns.push(record.turn),
+                (false, None) => part = Some(Game::starting_with(&record, game.id, game.ending)),
+            }
+        }
+        part.iter().try_for_each(|part| output.write(part))
+    })
+}

@@ -1,0 +1,243 @@
+//! The loop: play games with the best network, train on them, test the result, and keep the winner.
+//!
+//! The folder holds all that is needed to go on, and is small enough to commit. What is in its `work` folder only
+//! saves time, or adds data.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::data::Inputs;
+use crate::draft::{cannot_read, cannot_write, replace};
+use crate::engine::sha256;
+use crate::journal::{Format, Journal, ensure_same};
+use crate::selfplay::{Datagen, Duel, Judge, Share};
+use crate::stats::{Estimate, Pentanomial};
+use crate::train::{Architecture, Kind, Loss, Model, Plotter, Recipe, Training};
+use crate::watch::Watch;
+
+const FOLDER: Format = Format { header: "run.json", log: "generations.jsonl", version: 1 };
+const BEST: &str = "network.idn";
+const IGNORED: &str = ".gitignore";
+
+/// Early networks gain much from little, so the first generation is this share of a full one, and each is larger than
+/// the last by this factor.
+const FIRST_SHARE: f64 = 1.0 / 16.0;
+const GROWTH: f64 = 1.25;
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    seed: u64,
+}
+
+/// A line of the log.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Generation {
+    pub number: u32,
+    pub games: u64,
+    pub positions: u64,
+    pub nodes: u64,
+    pub architecture: Architecture,
+    pub recipe: Recipe,
+    /// The positions of one pass, from this generation's games and older ones.
+    pub trained_on: u64,
+    pub loss: Loss,
+    /// Against the best before it.
+    pub pairs: Pentanomial,
+    pub accepted: bool,
+    /// The SHA-256 of its network.
+    pub network: String,
+    /// Playing, training and testing. Time before an interruption is not counted.
+    pub seconds: [u64; 3],
+    pub threads: usize,
+}
+
+impl Generation {
+    pub fn estimate(&self) -> Option<Estimate> {
+        Estimate::new(self.pairs)
+    }
+}
+
+/// All but the recipe's seed may change from one run to the next.
+pub struct Plan {
+    /// Of a generation of full size.
+    pub games: u32,
+    pub nodes: u64,
+    pub pairs: u64,
+    /// If it is more than the best network's, that is widened. `None` keeps the last generation's.
+    pub width: Option<usize>,
+    pub recipe: Recipe,
+    /// The number of the last generation.
+    pub last: u32,
+    /// No generation starts after `most_hours`, nor after `least_hours` if the last two failed.
+    pub least_hours: f64,
+    pub most_hours: f64,
+    /// Whether to commit the folder to git after each generation.
+    pub commits: bool,
+    pub threads: usize,
+    pub memory: u64,
+    pub plot: Plotter,
+}
+
+pub struct Lineage<'a> {
+    plan: &'a Plan,
+    dir: &'a Path,
+    journal: Journal,
+    pub history: Vec<Generation>,
+}
+
+impl<'a> Lineage<'a> {
+    pub fn open(plan: &'a Plan, dir: &'a Path) -> Result<Self> {
+        let (header, mut history) = (Header { seed: plan.recipe.seed }, Vec::new());
+        let replay = |generation: Generation| {
+            ensure!(generation.number as usize == history.len() + 1, "the generations are out of order");
+            history.push(generation);
+            Ok(())
+        };
+        let journal = FOLDER.open(dir, &header, |recorded| ensure_same(recorded, &header), replay)?;
+        if !dir.join(IGNORED).exists() {
+            replace(&dir.join(IGNORED), b"/.lock\n/work/\n*.part\n")?;
+        }
+        fs::create_dir_all(dir.join("work")).with_context(|| cannot_write(dir))?;
+        let lineage = Self { plan, dir, journal, history };
+        lineage.settle()?;
+        Ok(lineage)
+    }
+
+    pub fn hours(&self) -> f64 {
+        self.history.iter().flat_map(|generation| generation.seconds).sum::<u64>() as f64 / 3600.0
+    }
+
+    /// Why no more generations are to be run, if that is so.
+    pub fn end(&self) -> Option<&'static str> {
+        let has_stalled = matches!(&self.history[..], [.., a, b] if !a.accepted && !b.accepted);
+        match self.hours() {
+            _ if self.history.len() >= self.plan.last as usize => Some("that was the last generation"),
+            hours if hours >= self.plan.most_hours => Some("the time is up"),
+            hours if hours >= self.plan.least_hours && has_stalled => Some("two generations in a row have not gained"),
+            _ => None,
+        }
+    }
+
+    /// Runs the next generation, or the rest of it.
+    pub fn advance(&mut self, watch: Watch) -> Result<&Generation> {
+        let (plan, number) = (self.plan, self.history.len() as u32 + 1);
+        let share = (FIRST_SHARE * GROWTH.powi(number as i32 - 1)).min(1.0);
+        let scaled = |full: u64, share: f64| (full as f64 * share).round().max(1.0) as u64;
+        let (games, nodes) = (scaled(plan.games.into(), share) as u32, scaled(plan.nodes, share.powf(0.4)));
+        let seed = plan.recipe.seed.wrapping_mul(1 << 20).wrapping_add(number.into());
+        let width = plan.width.or(self.history.last().map(|last| last.architecture.width));
+        let architecture = Architecture::new(Kind::Idaten, width)?;
+        let (best, start) = match self.champion() {
+            Some(_) => {
+                let path = self.dir.join(BEST);
+                (Judge::load(&path, Judge::FV_SCALE)?, Model::load(&path)?.widened(architecture.width, seed)?)
+            }
+            None => (Judge::material(), Model::random(architecture, seed)),
+        };
+        let mut clock = Instant::now();
+        let mut lap = || std::mem::replace(&mut clock, Instant::now()).elapsed().as_secs_f64().round() as u64;
+
+        // The node count is in the name, so that changing it in mid-generation starts a second shard.
+        let shard = self.work(&format!("{number:03}-{nodes}.shard"));
+        let datagen = Datagen { judge: &best, nodes, seed, games, share: Share::ALL };
+        let played = datagen.run(&shard, plan.threads, watch)?;
+        let playing = lap();
+
+        // Training is short beside the games, so an interrupted one starts again, with whatever the settings now are.
+        let batch = scaled(plan.recipe.batch as u64, share.sqrt()) as usize;
+        let (folder, recipe) = (self.work("training"), Recipe { seed, batch, ..plan.recipe });
+        if folder.exists() {
+            fs::remove_dir_all(&folder).with_context(|| cannot_write(&folder))?;
+        }
+        let training = Training { start, recipe, threads: plan.threads, memory: plan.memory };
+        let trained = training.run(&mut self.recent_shards(number)?, &folder, plan.plot, watch)?;
+        let training = lap();
+
+        let candidate = Judge::load(&trained.file, Judge::FV_SCALE)?;
+        let duel = Duel { judges: [&candidate, &best], nodes, pairs: scaled(plan.pairs, share.sqrt()), seed };
+        let pairs = duel.run(plan.threads, watch)?;
+        let generation = Generation {
+            number,
+            games: played.games,
+            positions: played.positions,
+            nodes,
+            architecture,
+            recipe,
+            trained_on: trained.positions,
+            loss: trained.loss,
+            pairs,
+            accepted: 2 * pairs[4] + pairs[3] > 2 * pairs[0] + pairs[1],
+            network: hash(&trained.file)?,
+            seconds: [playing, training, lap()],
+            threads: plan.threads,
+        };
+        self.journal.append(&generation)?;
+        self.history.push(generation);
+        self.settle()?;
+        Ok(&self.history[number as usize - 1])
+    }
+
+    fn work(&self, name: &str) -> PathBuf {
+        self.dir.join("work").join(name)
+    }
+
+    fn champion(&self) -> Option<&Generation> {
+        self.history.iter().rfind(|generation| generation.accepted)
+    }
+
+    /// Those of the later half of the generations that are still there, newest first. Older scores are too poor.
+    fn recent_shards(&self, number: u32) -> Result<Inputs> {
+        let mut inputs = Inputs::new(&[self.work("")])?;
+        inputs.files.retain(|(path, _)| {
+            let generation = path.file_name().and_then(|name| name.to_str()?.split_once('-')?.0.parse().ok());
+            generation.is_some_and(|generation| (number.div_ceil(2)..=number).contains(&generation))
+        });
+        inputs.files.reverse();
+        Ok(inputs)
+    }
+
+    /// Brings the network's file, and git, up to the log. A kill may have come between them.
+    fn settle(&self) -> Result<()> {
+        let best = self.dir.join(BEST);
+        if let Some(champion) = self.champion().filter(|champion| hash(&best).ok().as_ref() != Some(&champion.network))
+        {
+            let candidate = fs::read(self.work("training").join(BEST)).unwrap_or_default();
+            let (name, number) = (best.display(), champion.number);
+            ensure!(sha256(&candidate) == champion.network, "{name} is not the network of generation {number}");
+            replace(&best, &candidate)?;
+        }
+        if self.plan.commits { self.commit() } else { Ok(()) }
+    }
+
+    /// Commits the folder's own files if they have changed, and nothing else.
+    fn commit(&self) -> Result<()> {
+        let files = [FOLDER.header, FOLDER.log, IGNORED].into_iter().chain(self.champion().map(|_| BEST));
+        let git = |words: &[&str]| {
+            let output = Command::new("git").current_dir(self.dir).args(words).arg("--").args(files.clone()).output();
+            let output = output.context("cannot run git")?;
+            ensure!(
+                output.status.success(),
+                "git {} failed: {}",
+                words[0],
+                String::from_utf8_lossy(&output.stderr).trim()
+            );
+            Ok(output.stdout)
+        };
+        let is_changed = !git(&["status", "--porcelain", "--untracked-files=all", "--ignored"])?.is_empty();
+        let Some(last) = self.history.last().filter(|_| is_changed) else { return Ok(()) };
+        let subject = format!("{} network generation {}", if last.accepted { "Accept" } else { "Reject" }, last.number);
+        let elo = last.estimate().map_or("no".into(), |it| format!("{:+.0} +/- {:.0}", it.elo, it.elo_error));
+        let body = format!("After {} more games, it measured {elo} Elo against the best before it.", last.games);
+        git(&["add"])?;
+        git(&["commit", "--message", &subject, "--message", &body]).map(drop)
+    }
+}
+
+fn hash(path: &Path) -> Result<String> {
+    fs::read(path).map(sha256).with_context(|| cannot_read(path))
+}

@@ -1,0 +1,123 @@
+//! Playing games into a shard.
+
+use std::collections::HashSet;
+use std::fs::{File, TryLockError};
+use std::io::Write;
+use std::path::Path;
+use std::str::FromStr;
+
+use anyhow::{Context, Result, bail, ensure};
+use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
+
+use super::player::{Judge, Nodes, Player};
+use super::{game, run_jobs, starts};
+use crate::data::{Format, GameId, Reader, shard};
+use crate::draft::cannot_write;
+use crate::watch::Watch;
+
+/// One machine's part of the games. It parses from `I/N`, where I counts from 1.
+#[derive(Clone, Copy)]
+pub struct Share {
+    index: u32,
+    count: u32,
+}
+
+impl Share {
+    pub const ALL: Self = Self { index: 0, count: 1 };
+}
+
+impl FromStr for Share {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.split_once('/').map(|(number, count)| (number.parse::<u32>(), count.parse())) {
+            Some((Ok(number @ 1..), Ok(count))) if number <= count => Ok(Self { index: number - 1, count }),
+            _ => Err("it must be I/N, with I from 1 to N"),
+        }
+    }
+}
+
+/// A game depends only on its number and on the judge, nodes and seed.
+pub struct Datagen<'a> {
+    pub judge: &'a Judge,
+    pub nodes: u64,
+    pub seed: u64,
+    /// Over all shares.
+    pub games: u32,
+    pub share: Share,
+}
+
+/// What a shard holds.
+#[derive(Clone, Copy, Default)]
+pub struct Totals {
+    pub games: u64,
+    pub positions: u64,
+}
+
+impl Datagen<'_> {
+    /// Plays the games that the shard lacks. Each is appended as it ends.
+    pub fn run(&self, path: &Path, threads: usize, watch: Watch) -> Result<Totals> {
+        ensure!(matches!(Format::of(path), Ok(Format::Shard)), "the name of {} must end in .shard", path.display());
+        // The lock has a file of its own, since on Windows it would keep readers out of the shard.
+        let lock_path = path.with_added_extension("lock");
+        let lock = File::create(&lock_path).with_context(|| cannot_write(path))?;
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            bail!("{} is in use by another run", path.display());
+        }
+        let totals = self.fill(path, threads, watch);
+        let _ = std::fs::remove_file(lock_path);
+        totals
+    }
+
+    fn fill(&self, path: &Path, threads: usize, watch: Watch) -> Result<Totals> {
+        let digest = Sha256::digest(format!("{} {} {}", self.judge.name, self.nodes, self.seed));
+        let run = u64::from_le_bytes(*digest.first_chunk().expect("a digest is longer"));
+        let (played, totals) = reopen(path, run, watch)?;
+        let file = File::options().create(true).append(true).open(path).with_context(|| cannot_write(path))?;
+        let output = Mutex::new((file, totals));
+
+        let numbers = (self.share.index..self.games).step_by(self.share.count as usize);
+        let missing = numbers.clone().filter(|number| !played.contains(number));
+        watch.stage((numbers.len() - missing.clone().count()) as u64, numbers.len() as u64, "games");
+        let equip = || Ok([Player::new(self.judge, Nodes::at_least(self.nodes))?]);
+        run_jobs(missing, threads, watch.stop, equip, |players, number, stop| {
+            let id = GameId { run, number };
+            players[0].forget();
+            let (start, finish) = starts::choose(&mut players[0], &mut id.random());
+            let (game, mut bytes) = (game::play(players, start, id, finish, stop)?, Vec::new());
+            shard::write(&game, &mut bytes);
+            let (file, totals) = &mut *output.lock();
+            file.write_all(&bytes).with_context(|| cannot_write(path))?;
+            totals.games += 1;
+            totals.positions += game.turns.len() as u64;
+            Ok(watch.progress(1)?)
+        })?;
+        let (file, totals) = output.into_inner();
+        file.sync_all().with_context(|| cannot_write(path))?;
+        Ok(totals)
+    }
+}
+
+/// The numbers of the games that a shard has already. A last game that a kill cut short is removed.
+fn reopen(path: &Path, run: u64, watch: Watch) -> Result<(HashSet<u32>, Totals)> {
+    let (mut played, mut totals) = (HashSet::new(), Totals::default());
+    let Ok(metadata) = path.metadata() else { return Ok((played, totals)) };
+    ensure!(metadata.is_file(), "{} is not a regular file", path.display());
+    let mut reader = Reader::open(path)?;
+    while let Some(game) = reader.next_game()? {
+        ensure!(game.id.run == run, "{} was played with another network, node count or seed", path.display());
+        totals.games += u64::from(played.insert(game.id.number));
+        totals.positions += game.turns.len() as u64;
+    }
+    for damage in &reader.damage {
+        if damage.bytes.end == metadata.len() && damage.cause == shard::CUT_SHORT {
+            let file = File::options().write(true).open(path);
+            file.and_then(|file| file.set_len(damage.bytes.start)).with_context(|| cannot_write(path))?;
+        } else {
+            ensure!(!played.is_empty(), "{} is not a shard: {}", path.display(), damage.cause);
+            watch.note(format!("warning: {damage}"));
+        }
+    }
+    Ok((played, totals))
+}

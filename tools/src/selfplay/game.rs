@@ -1,0 +1,74 @@
+//! One game between bare searchers.
+
+use anyhow::Result;
+use idaten::unstable::search::Task;
+use idaten::unstable::types::Value;
+use idaten::unstable::types::score::{PAWN, is_decisive};
+use idaten::{Color, Declaration, EnteringKingRule, Position};
+
+use super::player::Player;
+use crate::data::{Ending, Game, GameId, Turn};
+use crate::stop::Stop;
+
+/// A game is drawn after this many plies from its start.
+const MOST_PLIES: usize = 400;
+/// A lead of this size for this many plies in a row may be called a win.
+const CLEAR_LEAD: Value = 3000;
+const CLEAR_PLIES: i32 = 6;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Finish {
+    /// At a proved win, or a clear lead that lasts.
+    Early,
+    /// Only by the rules.
+    PlayedOut,
+}
+
+pub fn task(position: Position) -> Task {
+    let mut task = Task::new(position);
+    task.rules.entering_king = EnteringKingRule::Points27Handicap;
+    // Both sides avoid repetition a little. Weak evaluations would otherwise end a third of their games so.
+    task.draw_value = -PAWN / 2;
+    task
+}
+
+/// `players` is Black and White, or one for both.
+pub fn play(players: &mut [Player], start: Position, id: GameId, finish: Finish, stop: &Stop) -> Result<Game> {
+    let (board, first_ply) = (*start.board(), start.ply() as u16);
+    let (mut task, mut turns) = (task(start), Vec::new());
+    // Plies in a row with a clear lead: Black's above zero, White's below.
+    let mut streak = 0_i32;
+    let (winner, ending) = loop {
+        stop.check()?;
+        let us = task.position.side_to_move();
+        if let Some(outcome) = task.position.outcome(task.rules) {
+            let is_mate = outcome.ending == idaten::Ending::NoLegalMove;
+            break (outcome.winner, if is_mate { Ending::Mate } else { Ending::Repetition });
+        }
+        if task.position.declaration(task.rules.entering_king) == Declaration::Win {
+            break (Some(us), Ending::Declaration);
+        }
+        if turns.len() == MOST_PLIES {
+            break (None, Ending::MoveLimit);
+        }
+        let Some((mv, value)) = players[us as usize % players.len()].think(&mut task) else {
+            break (Some(!us), Ending::Mate);
+        };
+        turns.push(Turn { mv: Some(mv), score: value as i16 });
+        task.position.make(mv)?;
+
+        let leader = if value > 0 { us } else { !us };
+        streak = match leader {
+            _ if value.abs() < CLEAR_LEAD => 0,
+            Color::Black => streak.max(0) + 1,
+            Color::White => streak.min(0) - 1,
+        };
+        match streak.abs() {
+            _ if finish == Finish::PlayedOut => {}
+            2.. if is_decisive(value) => break (Some(leader), Ending::Mate),
+            CLEAR_PLIES.. => break (Some(leader), Ending::Adjudication),
+            _ => {}
+        }
+    };
+    Ok(Game { id, start: board, first_ply, turns, winner, ending })
+}

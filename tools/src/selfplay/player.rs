@@ -1,0 +1,98 @@
+//! A searcher with a table of its own.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use idaten::Move;
+use idaten::unstable::eval::{Evaluation, nnue::Network};
+use idaten::unstable::search::{Searcher, Signals, Table, Task};
+use idaten::unstable::simd::Tier;
+use idaten::unstable::types::Value;
+use idaten::unstable::types::score::{MATE, is_decisive};
+
+use crate::draft::cannot_read;
+use crate::engine::sha256;
+
+/// An evaluation, and a name that no other has.
+#[derive(Clone)]
+pub struct Judge {
+    evaluation: Evaluation,
+    pub name: String,
+}
+
+impl Judge {
+    /// YaneuraOu's default, for files that hold no scale.
+    pub const FV_SCALE: i32 = 16;
+
+    pub fn material() -> Self {
+        Self { evaluation: Evaluation::Material, name: "material".into() }
+    }
+
+    /// `fv_scale` is for a file that holds no scale of its own.
+    pub fn load(path: &Path, fv_scale: i32) -> Result<Self> {
+        let network = Network::load(path, Default::default()).with_context(|| cannot_read(path))?;
+        let scale = network.scale().unwrap_or(fv_scale);
+        let name = format!("{} {scale}", sha256(std::fs::read(path)?));
+        Ok(Self { evaluation: Evaluation::Network { network: Arc::new(network), scale }, name })
+    }
+}
+
+/// The size of a search.
+#[derive(Clone, Copy)]
+pub struct Nodes {
+    /// No iteration is begun after this many.
+    soft: u64,
+    hard: u64,
+}
+
+impl Nodes {
+    /// For a fair contest.
+    pub fn exactly(nodes: u64) -> Self {
+        Self { soft: nodes, hard: nodes }
+    }
+
+    /// For labels: an iteration that is cut short gives no score, so its nodes would be wasted.
+    pub fn at_least(nodes: u64) -> Self {
+        Self { soft: nodes, hard: 6 * nodes }
+    }
+}
+
+pub struct Player {
+    searcher: Searcher,
+    table: Table,
+    nodes: Nodes,
+}
+
+impl Player {
+    pub fn new(judge: &Judge, nodes: Nodes) -> Result<Self> {
+        // Room for the last few dozen searches. More would only miss the cache.
+        let table = Table::new((nodes.soft / 1500).clamp(1, 256) as usize)?;
+        Ok(Self { searcher: Searcher::new(Tier::chosen()?, &judge.evaluation)?, table, nodes })
+    }
+
+    /// After this, a game does not depend on those before it.
+    pub fn forget(&mut self) {
+        self.searcher.clear();
+        self.table.clear_part(0, 1);
+    }
+
+    /// The best move and its value, unless there is no move.
+    pub fn think(&mut self, task: &mut Task) -> Option<(Move, Value)> {
+        let (signals, soft) = (Signals::new(1), self.nodes.soft);
+        task.nodes = self.nodes.hard;
+        self.table.age();
+        let report = self.searcher.search(task, &self.table, &signals, 0, &mut |report| {
+            let is_proved = |value: Value, depth: u32| is_decisive(value) && depth as Value > MATE - value.abs();
+            let is_settled = report.lines.first().is_some_and(|line| is_proved(line.value, line.depth));
+            if report.is_complete && (is_settled || signals.nodes() >= soft) {
+                signals.stop();
+            }
+        });
+        match report.lines.first() {
+            Some(line) => Some((line.moves[0], line.value)),
+            // The search was stopped in its first move.
+            None => task.position.legal_moves().first().map(|&mv| (mv, 0)),
+        }
+    }
+}

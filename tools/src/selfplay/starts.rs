@@ -1,0 +1,111 @@
+//! Where self-play games begin. Chance and the rules make them all: no book or outside game has a part.
+
+use idaten::unstable::board::{Board, Setup};
+use idaten::unstable::record::Handicap;
+use idaten::unstable::types::{Bitboard, Random, Value};
+use idaten::{Color, Declaration, Move, Piece, PieceKind, Position, Square};
+
+use super::game::{Finish, task};
+use super::player::Player;
+use crate::data::packed::SET;
+use crate::openings::appeal;
+
+/// Starts to try for one that is level enough. An evaluation may find none so.
+const TRIES: usize = 20;
+
+#[derive(Clone, Copy)]
+enum Kind {
+    /// Developing moves that hang nothing.
+    Developed,
+    /// Any moves at all.
+    Wild,
+    Handicap,
+    Entered,
+}
+
+/// A position with play left in it, and how far to play from there.
+pub fn choose(player: &mut Player, random: &mut Random) -> (Position, Finish) {
+    // With the furthest from level that it may be.
+    let (kind, margin): (Kind, Value) = match random.below(100) {
+        0..4 => (Kind::Handicap, 3000),
+        4..7 => (Kind::Entered, 1500),
+        7..25 => (Kind::Wild, 800),
+        _ => (Kind::Developed, 500),
+    };
+    // Games that are played out show how a lead becomes a mate or a declaration.
+    let finish = match kind {
+        Kind::Developed | Kind::Wild if random.below(4) > 0 => Finish::Early,
+        _ => Finish::PlayedOut,
+    };
+    let mut tries = 0;
+    loop {
+        let mut task = task(match kind {
+            Kind::Developed => walk(Position::startpos(), 6 + random.below(26), random, developing),
+            Kind::Wild => walk(Position::startpos(), 6 + random.below(8), random, |_, _| 1),
+            Kind::Handicap => {
+                // Up to six pieces. The larger ones are rare, and say little.
+                let board = Handicap::ALL[1 + random.below(12)].board();
+                walk(Position::from_board(board, 1), 4 + random.below(12), random, developing)
+            }
+            Kind::Entered => match entered(random) {
+                Some(board) => Position::from_board(board, 1),
+                None => continue,
+            },
+        });
+        let is_open = task.position.outcome(task.rules).is_none()
+            && task.position.declaration(task.rules.entering_king) == Declaration::False;
+        tries += 1;
+        if is_open && player.think(&mut task).is_some_and(|(_, value)| value.abs() <= margin || tries >= TRIES) {
+            return (task.position, finish);
+        }
+    }
+}
+
+fn developing(position: &Position, mv: Move) -> usize {
+    let board = position.board();
+    // Kings get more than their share, since what a network knows hangs on where they stand.
+    let boost = if board.moved_piece(mv).kind() == PieceKind::King { 3 } else { 1 };
+    if board.see_at_least(mv, 0) { boost * appeal(position, mv) } else { 0 }
+}
+
+/// Plays random moves, each as likely as its `weight`.
+fn walk(mut position: Position, plies: usize, random: &mut Random, weight: fn(&Position, Move) -> usize) -> Position {
+    for _ in 0..plies {
+        let tickets = |mv| std::iter::repeat_n(mv, weight(&position, mv));
+        let tickets: Vec<Move> = position.legal_moves().into_iter().flat_map(tickets).collect();
+        let Some(mv) = random.choose(&tickets) else { break };
+        position.make(mv).expect("the move is legal");
+    }
+    position
+}
+
+/// A late position, in which one king or both are near the far side among their own pieces. It may be impossible.
+fn entered(random: &mut Random) -> Option<Board> {
+    let mut setup = Setup { side_to_move: Color::ALL[random.below(2)], ..Setup::EMPTY };
+    let stays_home = random.choose(&[None, Some(Color::Black), Some(Color::White)])?;
+    let mut kings = Vec::new();
+    for color in Color::ALL {
+        let from_far_side = if stays_home == Some(color) { 7 + random.below(3) } else { 2 + random.below(4) } as u8;
+        let king = Square::new(1 + random.below(9) as u8, [from_far_side, 10 - from_far_side][color])?;
+        setup.squares[king].replace(Piece::new(color, PieceKind::King)).is_none().then_some(())?;
+        kings.push(king);
+    }
+    for kind in SET.into_iter().flat_map(|(kind, count)| std::iter::repeat_n(kind, count)) {
+        let color = Color::ALL[random.below(2)];
+        let mut near = |line: u8| (line + random.below(7) as u8).saturating_sub(3);
+        let square = Square::new(near(kings[color as usize].file()), near(kings[color as usize].rank()));
+        let placed = square.filter(|&square| setup.squares[square].is_none()).map(|square| {
+            let promotes = Bitboard::promotion_zone(color).contains(square);
+            (square, Piece::new(color, kind.promoted().filter(|_| promotes).unwrap_or(kind)))
+        });
+        let is_doubled = |&(square, piece): &(Square, Piece)| {
+            let mut file = Square::all().filter(|other| other.file() == square.file());
+            piece.kind() == PieceKind::Pawn && file.any(|other| setup.squares[other] == Some(piece))
+        };
+        match placed.filter(|placed| !is_doubled(placed)) {
+            Some((square, piece)) => setup.squares[square] = Some(piece),
+            None => setup.hands[color][kind] += 1,
+        }
+    }
+    setup.build().ok().filter(|board| !board.in_check())
+}

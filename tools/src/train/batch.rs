@@ -1,0 +1,137 @@
+//! A batch's way through the network and back.
+//!
+//! Threads take slices of the batch for the dense layers, and columns of the transformer for the rest. So no two
+//! write to the same place, and the result is the same for any number of them.
+
+use idaten::unstable::simd::Tier;
+use rayon::prelude::*;
+
+use super::Architecture;
+use super::head::{Arithmetic, Head, SLICE, Trace, add};
+use super::kernels::{LANES, Lanes, gather, scatter};
+use super::model::Model;
+use super::sample::{Indexer, Sample, VALUE_PER_LOGIT, win_chance};
+
+struct Slice {
+    /// For each view of each sample.
+    rows: Vec<u32>,
+    trace: Trace,
+    /// The accumulators' gradients, by column, sample and view.
+    errors: Vec<[Lanes; 2 * SLICE]>,
+    values: [f32; SLICE],
+    loss: f64,
+}
+
+pub struct Batch {
+    tier: Tier,
+    arithmetic: Arithmetic,
+    indexer: Indexer,
+    slices: Vec<Slice>,
+    /// The accumulators, by column, slice, sample and view.
+    sums: Vec<Vec<[Lanes; 2 * SLICE]>>,
+    /// Of the summed loss, in the model's own layout. Whoever uses a row of the transformer's clears it.
+    pub gradient: Model,
+    /// The rows that the last batch used.
+    pub used: Vec<u32>,
+}
+
+impl Batch {
+    /// With room for `size` samples.
+    pub fn new(tier: Tier, architecture: Architecture, size: usize, arithmetic: Arithmetic) -> Self {
+        let (columns, slices, blank) = (architecture.width / LANES, size.div_ceil(SLICE), [Lanes::ZERO; 2 * SLICE]);
+        let slice = |_| Slice {
+            rows: Vec::new(),
+            trace: Trace::new(architecture),
+            errors: vec![blank; columns],
+            values: [0.0; _],
+            loss: 0.0,
+        };
+        Self {
+            tier,
+            arithmetic,
+            indexer: Indexer::new(architecture),
+            slices: (0..slices).map(slice).collect(),
+            sums: vec![vec![blank; slices]; columns],
+            gradient: Model::zeroed(architecture),
+            used: Vec::new(),
+        }
+    }
+
+    /// The values of any number of samples, for the side to move.
+    pub fn values(&mut self, model: &Model, samples: &[Sample]) -> Vec<f32> {
+        let mut values = Vec::new();
+        for samples in samples.chunks(self.slices.len() * SLICE) {
+            self.pass(model, samples, None);
+            values.extend(self.slices.iter().flat_map(|slice| slice.values).take(samples.len()));
+        }
+        values
+    }
+
+    /// The summed loss of any number of samples.
+    pub fn loss(&mut self, model: &Model, samples: &[Sample]) -> f64 {
+        samples.chunks(self.slices.len() * SLICE).map(|samples| self.pass(model, samples, None)).sum()
+    }
+
+    /// Finds the gradient, and returns the summed loss. The bits of `mirrors` choose samples to mirror.
+    pub fn learn(&mut self, model: &Model, samples: &[Sample], mirrors: u64) -> f64 {
+        let loss = self.pass(model, samples, Some(mirrors));
+        let (slices, count) = (&self.slices[..samples.len().div_ceil(SLICE)], self.indexer.rows_in_view());
+        let Model { architecture, columns, dense } = &mut self.gradient;
+        let add_columns = || {
+            columns.par_iter_mut().enumerate().for_each(|(column, totals)| {
+                slices.iter().for_each(|slice| scatter(self.tier, totals, &slice.rows, count, &slice.errors[column]));
+            });
+        };
+        let add_the_rest = || {
+            let mut is_used = vec![false; architecture.bias_row() + 1];
+            dense.fill(0.0);
+            for slice in slices {
+                slice.rows.iter().for_each(|&row| is_used[row as usize] = true);
+                add(dense, &slice.trace.gradient);
+            }
+            (0..is_used.len() as u32).filter(|&row| is_used[row as usize]).collect()
+        };
+        self.used = rayon::join(add_columns, add_the_rest).1;
+        loss
+    }
+
+    /// Goes forwards and, if there are `mirrors`, back as far as the accumulators.
+    fn pass(&mut self, model: &Model, samples: &[Sample], mirrors: Option<u64>) -> f64 {
+        let (tier, indexer, slices) = (self.tier, &self.indexer, &mut self.slices[..samples.len().div_ceil(SLICE)]);
+        slices.par_iter_mut().zip(samples.par_chunks(SLICE)).for_each(|(slice, samples)| {
+            slice.rows.clear();
+            for (index, sample) in samples.iter().enumerate() {
+                indexer.list(sample, mirrors.unwrap_or(0) >> (index % 64) & 1 == 1, &mut slice.rows);
+            }
+        });
+        self.sums.par_iter_mut().zip(&model.columns).for_each(|(sums, weights)| {
+            for (slice, sums) in slices.iter().zip(sums) {
+                gather(tier, weights, &slice.rows, indexer.rows_in_view(), sums);
+            }
+        });
+
+        let (head, all_sums, width) = (Head::new(tier, model, self.arithmetic), &self.sums, model.architecture.width);
+        slices.par_iter_mut().zip(samples.par_chunks(SLICE)).enumerate().for_each(|(index, (slice, samples))| {
+            for (view, sums) in slice.trace.sums[0].chunks_exact_mut(width).enumerate() {
+                sums.as_chunks_mut().0.iter_mut().zip(all_sums).for_each(|(to, column)| *to = column[index][view].0);
+            }
+            slice.values = head.forward(&mut slice.trace);
+            // The places that a short slice leaves over have no slope, and so no effect.
+            let mut slopes = [0.0; SLICE];
+            slice.loss = 0.0;
+            for (at, sample) in samples.iter().enumerate() {
+                let chance = win_chance(slice.values[at]);
+                let error = chance - sample.target;
+                slice.loss += f64::from(error).powi(2);
+                slopes[at] = 2.0 * error * chance * (1.0 - chance) / VALUE_PER_LOGIT;
+            }
+            if mirrors.is_some() {
+                head.backward(&mut slice.trace, &slopes);
+                for (view, errors) in slice.trace.sums[0].chunks_exact(width).enumerate() {
+                    slice.errors.iter_mut().zip(errors.as_chunks().0).for_each(|(column, &from)| column[view].0 = from);
+                }
+            }
+        });
+        slices.iter().map(|slice| slice.loss).sum()
+    }
+}

@@ -1,0 +1,81 @@
+//! The samples to learn from, and those that are held out.
+
+use anyhow::{Result, ensure};
+use idaten::unstable::board::Board;
+use idaten::unstable::types::Random;
+
+use super::sample::Sample;
+use crate::data::{Game, Inputs};
+use crate::watch::Watch;
+
+/// One game in this many is held out. Its id decides, so it is held out of every run.
+const HOLD_OUT: usize = 50;
+/// More would make the loss no surer, only slower to find.
+const MOST_HELD_OUT: usize = 1 << 16;
+const MOST_BOARDS: usize = 2048;
+
+pub struct Corpus<'a> {
+    inputs: &'a mut Inputs,
+    result_weight: f32,
+    /// All that are learned from, if `room` holds them. Otherwise the files are read again for each pass.
+    samples: Vec<Sample>,
+    room: usize,
+    pub size: u64,
+    pub held_out: Vec<Sample>,
+    /// The first few positions, to compare the written network on.
+    pub boards: Vec<Board>,
+}
+
+fn is_held_out(game: &Game) -> bool {
+    // The first number chose the kind of opening.
+    Random::new(game.id.random().next_u64()).below(HOLD_OUT) == 0
+}
+
+impl<'a> Corpus<'a> {
+    pub fn read(inputs: &'a mut Inputs, result_weight: f32, memory: u64, watch: Watch) -> Result<Self> {
+        let room = (memory / size_of::<Sample>() as u64) as usize;
+        let (mut samples, mut size, mut held_out, mut boards) = (Vec::new(), 0, Vec::new(), Vec::new());
+        inputs.each_game(watch, |game| {
+            let is_held_out = is_held_out(&game);
+            for record in game.records() {
+                let Some(sample) = Sample::of(&record, result_weight) else { continue };
+                let (list, most) = if is_held_out { (&mut held_out, MOST_HELD_OUT) } else { (&mut samples, room) };
+                list.extend((list.len() < most).then_some(sample));
+                size += u64::from(!is_held_out);
+                boards.extend((boards.len() < MOST_BOARDS).then_some(record.board));
+            }
+            Ok(())
+        })?;
+        ensure!(size > 0, "the data has no position to learn from");
+        Ok(Self { inputs, result_weight, samples, room, size, held_out, boards })
+    }
+
+    /// Passes all the samples to `learn`, in parts that are shuffled, each with the samples that are held out.
+    pub fn pass(
+        &mut self,
+        random: &mut Random,
+        watch: Watch,
+        mut learn: impl FnMut(&[Sample], &[Sample]) -> Result<()>,
+    ) -> Result<()> {
+        let Self { inputs, result_weight, samples, room, size, held_out, .. } = self;
+        let mut learn = |samples: &mut [Sample]| {
+            random.shuffle(samples);
+            learn(samples, held_out)
+        };
+        if *size > *room as u64 {
+            samples.clear();
+            inputs.each_game(Watch { listener: &|_| {}, ..watch }, |game| {
+                let records = game.records().take(if is_held_out(&game) { 0 } else { usize::MAX });
+                for sample in records.filter_map(|record| Sample::of(&record, *result_weight)) {
+                    samples.push(sample);
+                    if samples.len() == *room {
+                        learn(samples)?;
+                        samples.clear();
+                    }
+                }
+                Ok(())
+            })?;
+        }
+        learn(samples)
+    }
+}

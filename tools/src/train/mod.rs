@@ -1,0 +1,121 @@
+//! Training a network on the CPU.
+
+mod architecture;
+mod batch;
+mod checkpoint;
+mod corpus;
+mod head;
+mod kernels;
+mod model;
+mod nn_bin;
+mod optimiser;
+mod quantise;
+mod run;
+mod sample;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use idaten::unstable::simd::Tier;
+use serde::{Deserialize, Serialize};
+
+pub use architecture::{Architecture, Kind};
+pub use batch::Batch;
+use checkpoint::State;
+use corpus::Corpus;
+pub use head::Arithmetic;
+pub use model::Model;
+use optimiser::Optimiser;
+pub use quantise::rounding;
+use run::{Recent, Run};
+pub use sample::Sample;
+
+use crate::data::Inputs;
+use crate::engine::sha256;
+use crate::journal::{Format, ensure_same};
+use crate::watch::Watch;
+
+const FOLDER: Format = Format { header: "train.json", log: "loss.jsonl", version: 1 };
+
+/// What decides the result, beside the data and the first weights.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Recipe {
+    pub epochs: u32,
+    pub batch: usize,
+    pub rate: f32,
+    /// At the highest rate, a pass shrinks the weights that depend on the king by up to e to this power.
+    pub decay: f32,
+    /// The game result's share of the target. The rest is the search's score.
+    pub result_weight: f32,
+    pub seed: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    architecture: Architecture,
+    #[serde(flatten)]
+    recipe: Recipe,
+    /// The SHA-256 of the first weights, as a network's file.
+    start: String,
+    data_bytes: Vec<u64>,
+    /// The MiB that samples are shuffled in, if they do not all fit.
+    part_mib: Option<u64>,
+}
+
+/// Mean squared errors in the chance of winning.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Loss {
+    /// Samples learned from so far, over all passes.
+    pub positions: u64,
+    /// Since the last point.
+    pub training: f64,
+    /// `None` if no game was held out.
+    pub validation: Option<f64>,
+}
+
+#[derive(Serialize)]
+pub struct Trained {
+    pub file: PathBuf,
+    pub shape: String,
+    /// Those learned from in one pass.
+    pub positions: u64,
+    pub loss: Loss,
+    /// How far the engine's values are from the trainer's, where a pawn is 90.
+    pub mean_rounding: f32,
+    pub most_rounding: f32,
+}
+
+pub struct Training {
+    pub start: Model,
+    pub recipe: Recipe,
+    pub threads: usize,
+    /// Bytes to hold samples in.
+    pub memory: u64,
+}
+
+impl Training {
+    /// Trains in `dir`, from its checkpoint if it has one.
+    pub fn run(self, inputs: &mut Inputs, dir: &Path, plot: Plotter, watch: Watch) -> Result<Trained> {
+        let Self { start: model, recipe, threads, memory } = self;
+        let (tier, architecture) = (Tier::chosen()?, model.architecture);
+        let data_bytes = inputs.files.iter().map(|file| file.1).collect();
+        let mut corpus = Corpus::read(inputs, recipe.result_weight, memory, watch)?;
+        let part_mib = (corpus.size * size_of::<Sample>() as u64 > memory).then_some(memory >> 20);
+        let header = Header { architecture, recipe, start: sha256(model.to_file()), data_bytes, part_mib };
+        let mut losses = Vec::new();
+        let replay = |loss| {
+            losses.push(loss);
+            Ok(())
+        };
+        let journal = FOLDER.open(dir, &header, |recorded| ensure_same(recorded, &header), replay)?;
+
+        let state = State { done: 0, model, optimiser: Optimiser::new(tier, architecture) };
+        let batch = Batch::new(tier, architecture, recipe.batch, Arithmetic::Rounded);
+        let total = corpus.size * u64::from(recipe.epochs);
+        let run = Run { recipe, dir, plot, journal, losses, state, batch, total, recent: Recent::default() };
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| run.complete(tier, &mut corpus, watch))
+    }
+}
+
+/// Draws the losses so far as a page.
+pub type Plotter = fn(Architecture, &[Loss]) -> Result<String>;

@@ -1,0 +1,91 @@
+//! A network in floating point, where 1.0 is a full activation.
+
+use anyhow::{Result, ensure};
+use idaten::unstable::eval::nnue::native::{NUMBERS, OFF_BOARD};
+use idaten::unstable::types::Random;
+
+use super::Architecture;
+use super::architecture::SORTS;
+use super::kernels::{LANES, Lanes};
+
+/// What 1.0 becomes as an integer.
+pub const ACTIVATION: f32 = 127.0;
+pub const WEIGHT: f32 = 64.0;
+pub const BIAS: f32 = ACTIVATION * WEIGHT;
+
+/// The largest that fits a byte.
+pub const WEIGHT_LIMIT: f32 = 127.0 / WEIGHT;
+/// With 81 rows of this size, a doubled accumulator still fits 16 bits.
+pub const FACTOR_LIMIT: f32 = 1.5;
+
+/// In an SFNN, the first layer's output that goes straight to the network's.
+pub const SHORTCUT: usize = 15;
+
+#[derive(Clone)]
+pub struct Model {
+    pub architecture: Architecture,
+    /// The transformer, by column and row.
+    pub columns: Vec<Vec<Lanes>>,
+    /// Laid out as [`Architecture::layers`] says.
+    pub dense: Vec<f32>,
+}
+
+impl Model {
+    pub fn zeroed(architecture: Architecture) -> Self {
+        let columns = vec![vec![Lanes::ZERO; architecture.bias_row() + 1]; architecture.width / LANES];
+        Self { architecture, columns, dense: vec![0.0; architecture.layers()[2].end()] }
+    }
+
+    pub fn factor(&self, row: usize, at: usize) -> f32 {
+        self.columns[at / LANES][row].0[at % LANES]
+    }
+
+    pub fn factor_mut(&mut self, row: usize, at: usize) -> &mut f32 {
+        &mut self.columns[at / LANES][row].0[at % LANES]
+    }
+
+    /// Most of the chance goes to what is shared by a sort of piece. Noise in a rare row would never be unlearned.
+    pub fn random(architecture: Architecture, seed: u64) -> Self {
+        let (mut model, mut random) = (Self::zeroed(architecture), Random::new(seed));
+        let mut within = |reach: f32| reach * (2.0 * random.fraction() as f32 - 1.0);
+        let families = architecture.families();
+        for at in 0..architecture.width {
+            let shared: [f32; SORTS] = std::array::from_fn(|_| within(0.03));
+            for number in 1..NUMBERS {
+                let own = if number < OFF_BOARD { 0.0 } else { within(0.01) };
+                *model.factor_mut(number, at) = shared[usize::from(families[number])] + own;
+            }
+            *model.factor_mut(architecture.bias_row(), at) = 0.4;
+        }
+        for (index, layer) in architecture.layers().into_iter().enumerate() {
+            let (reach, outputs) = ((3.0 / layer.inputs as f32).sqrt(), architecture.shape().layers()[index].1);
+            for (input, row) in model.dense[layer.start..layer.biases()].chunks_mut(layer.outputs).enumerate() {
+                if !(architecture.is_sfnn() && index == 1 && input % 16 == SHORTCUT) {
+                    row[..outputs].fill_with(|| within(reach));
+                }
+            }
+            if index < 2 {
+                model.dense[layer.biases()..layer.end()].fill(0.2);
+            }
+        }
+        model
+    }
+
+    /// An SFNN that gives the same values with more room to learn. Its new products are random, and have no weight yet.
+    pub fn widened(&self, width: usize, seed: u64) -> Result<Self> {
+        let (old, new) = (self.architecture, Architecture { width, ..self.architecture });
+        ensure!(width >= old.width, "a network of width {} cannot be narrowed to {width}", old.width);
+        let mut model = Self::random(new, seed);
+        let ([from, ..], [to, ..]) = (old.layers(), new.layers());
+        model.dense[..to.biases()].fill(0.0);
+        model.dense[to.biases()..].copy_from_slice(&self.dense[from.biases()..]);
+        for at in 0..old.width {
+            // Accumulators are two halves, and the first layer's inputs two views, so both move alike.
+            let place = at / (old.width / 2) * (width / 2) + at % (old.width / 2);
+            (0..=old.bias_row()).for_each(|row| *model.factor_mut(row, place) = self.factor(row, at));
+            model.dense[place * to.outputs..][..to.outputs]
+                .copy_from_slice(&self.dense[at * to.outputs..][..to.outputs]);
+        }
+        Ok(model)
+    }
+}

@@ -1,0 +1,26 @@
+//! Writing YaneuraOu's classic `nn.bin`.
+
+use bytemuck::cast_slice;
+use idaten::unstable::eval::nnue::{FeatureSet, PlainLayer, Shape, classic_header};
+
+/// `rows` is the transformer's biases, then its weights.
+pub fn write(shape: Shape, rows: &[i16], layers: &[PlainLayer; 3]) -> Vec<u8> {
+    let (Shape { features, width, hidden: [first, second], .. }, inputs) = (shape, 2 * shape.width);
+    let name = if features == FeatureSet::Kp { "K+P" } else { "HalfKP(Friend)" };
+    // Other programs read the shape from this.
+    let description = format!(
+        "Features={name}[{}->{width}x2],Network=AffineTransform[1<-{second}](ClippedReLU[{second}](\
+         AffineTransform[{second}<-{first}](ClippedReLU[{first}](AffineTransform[{first}<-{inputs}](\
+         InputSlice[{inputs}(0:{inputs})])))))",
+        features.rows()
+    );
+    let [version, transformer_hash, stack_hash] = classic_header(shape);
+    let mut bytes = cast_slice(&[version, transformer_hash ^ stack_hash, description.len() as u32]).to_vec();
+    bytes.extend(description.bytes().chain(transformer_hash.to_le_bytes()));
+    bytes.extend_from_slice(cast_slice(rows));
+    bytes.extend(stack_hash.to_le_bytes());
+    for layer in layers {
+        bytes.extend([cast_slice::<_, u8>(&layer.biases), cast_slice(&layer.weights)].concat());
+    }
+    bytes
+}

@@ -1,0 +1,114 @@
+//! Adam with weight decay. In the transformer it visits only the rows that a batch used.
+
+use bytemuck::cast_slice_mut;
+use idaten::unstable::eval::nnue::native::NUMBERS;
+use idaten::unstable::simd::Tier;
+use rayon::prelude::*;
+
+use super::Architecture;
+use super::kernels::{LANES, Lanes, one_turn_at_a_time, vectorised};
+use super::model::{FACTOR_LIMIT, Model, WEIGHT_LIMIT};
+
+/// How much of each running mean a step keeps. With these a row's first step is about as long as its later ones,
+/// so rows need no count of their own to correct it.
+const KEEP_MEAN: f32 = 0.9;
+const KEEP_SQUARE: f32 = 0.99;
+
+/// Added to the size of a summed gradient before dividing by it. The transformer's is so large that the steps of a
+/// rare row are in proportion to the evidence. With the usual one, such rows learn single games by heart.
+const SPARSE_EPSILON: f32 = 0.15;
+const DENSE_EPSILON: f32 = 1e-5;
+/// A family's step moves many rows of a position at once, so it is shorter by this factor.
+const FAMILY_RATE: f32 = 0.3;
+
+/// The running means of some gradients, and of their squares.
+type Moments = [Lanes; 2];
+
+/// Takes in gradients, and gives the step to take against them at a rate of one.
+#[inline(always)]
+fn direction([means, squares]: &mut Moments, gradients: &Lanes, epsilon: f32) -> Lanes {
+    let mut step = Lanes::ZERO;
+    for lane in 0..LANES {
+        // The small terms keep idle means from sinking to subnormal numbers, which some CPUs are slow with.
+        let gradient = gradients.0[lane] + 1e-15;
+        means.0[lane] = KEEP_MEAN * means.0[lane] + (1.0 - KEEP_MEAN) * gradient;
+        squares.0[lane] = KEEP_SQUARE * squares.0[lane] + (1.0 - KEEP_SQUARE) * gradient * gradient;
+        step.0[lane] = -means.0[lane] / (squares.0[lane].sqrt() + epsilon);
+    }
+    step
+}
+
+pub struct Optimiser {
+    tier: Tier,
+    families: Vec<u16>,
+    /// For each column, those of its rows and then of their families.
+    columns: Vec<Vec<Moments>>,
+    dense: Vec<Moments>,
+}
+
+impl Optimiser {
+    pub fn new(tier: Tier, architecture: Architecture) -> Self {
+        let (families, blank) = (architecture.families(), [Lanes::ZERO; 2]);
+        let rows = architecture.bias_row() + 1 + families.iter().max().map_or(0, |&last| usize::from(last) + 1);
+        let columns = vec![vec![blank; rows]; architecture.width / LANES];
+        Self { tier, families, columns, dense: vec![blank; architecture.layers()[2].end().div_ceil(LANES)] }
+    }
+
+    /// All that it has learned, for a checkpoint.
+    pub fn state(&mut self) -> impl Iterator<Item = &mut [u8]> {
+        self.columns.iter_mut().chain([&mut self.dense]).map(|moments| cast_slice_mut(moments))
+    }
+
+    /// Moves the model against the gradient, and clears the `used` rows of that. Those that depend on the king
+    /// lose the share `decay` of their weights, so they keep only what the data goes on supporting.
+    pub fn step(&mut self, model: &mut Model, gradient: &mut Model, used: &[u32], rate: f32, decay: f32) {
+        let (tier, families, bias_row) = (self.tier, &self.families[..], model.architecture.bias_row());
+        let columns = model.columns.par_iter_mut().zip(&mut gradient.columns).zip(&mut self.columns);
+        columns.for_each(|((weights, gradients), moments)| {
+            let (moments, family_moments) = moments.split_at_mut(weights.len());
+            let mut shared = vec![Lanes::ZERO; family_moments.len()];
+            vectorised(
+                tier,
+                #[inline(always)]
+                move || {
+                    for &row in used {
+                        one_turn_at_a_time();
+                        let row = row as usize;
+                        let gradient = std::mem::replace(&mut gradients[row], Lanes::ZERO);
+                        if let Some(&family) = families.get(row) {
+                            shared[usize::from(family)].add(&gradient);
+                        }
+                        let step = direction(&mut moments[row], &gradient, SPARSE_EPSILON);
+                        let decay = if (NUMBERS..bias_row).contains(&row) { decay } else { 0.0 };
+                        take_step(&mut weights[row], &step, rate, decay);
+                    }
+                    for (gradient, moments) in shared.iter_mut().zip(family_moments) {
+                        one_turn_at_a_time();
+                        *gradient = direction(moments, gradient, SPARSE_EPSILON);
+                    }
+                    for (weights, &family) in weights.iter_mut().zip(families) {
+                        one_turn_at_a_time();
+                        take_step(weights, &shared[usize::from(family)], rate * FAMILY_RATE, 0.0);
+                    }
+                },
+            );
+        });
+
+        let chunks = model.dense.chunks_mut(LANES).zip(gradient.dense.chunks(LANES));
+        for ((parameters, gradients), moments) in chunks.zip(&mut self.dense) {
+            let mut padded = Lanes::ZERO;
+            padded.0[..gradients.len()].copy_from_slice(gradients);
+            for (parameter, step) in parameters.iter_mut().zip(direction(moments, &padded, DENSE_EPSILON).0) {
+                *parameter = (*parameter + rate * step).clamp(-WEIGHT_LIMIT, WEIGHT_LIMIT);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn take_step(weights: &mut Lanes, step: &Lanes, rate: f32, decay: f32) {
+    for lane in 0..LANES {
+        let weight = weights.0[lane];
+        weights.0[lane] = (weight + rate * step.0[lane] - decay * weight).clamp(-FACTOR_LIMIT, FACTOR_LIMIT);
+    }
+}

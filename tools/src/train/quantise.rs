@@ -1,0 +1,102 @@
+//! From a model to the integers of a network's file, and back.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use idaten::unstable::board::Board;
+use idaten::unstable::eval::Evaluation;
+use idaten::unstable::eval::nnue::native::{FRACTION_BITS, Weights};
+use idaten::unstable::eval::nnue::{Network, PlainLayer};
+use idaten::unstable::simd::Tier;
+
+use super::model::{ACTIVATION, BIAS, Model, SHORTCUT, WEIGHT};
+use super::{Architecture, Arithmetic, Batch, Kind, Sample, nn_bin};
+use crate::draft::cannot_read;
+
+/// The divisor of the output. It is YaneuraOu's default FV_SCALE, so an `nn.bin` needs no option.
+pub const SCALE: i32 = 16;
+
+const FACTOR: f32 = ACTIVATION * (1 << FRACTION_BITS) as f32;
+
+/// Each weight of a dense layer, as its place in a file's layer and among a model's dense parameters.
+fn places(architecture: Architecture, index: usize) -> impl Iterator<Item = (usize, usize)> {
+    let (layer, (inputs, outputs)) = (architecture.layers()[index], architecture.shape().layers()[index]);
+    let gap = move |input| usize::from(architecture.is_sfnn() && index == 1 && input >= SHORTCUT);
+    (0..outputs * inputs).map(move |weight| {
+        let (output, input) = (weight / inputs, weight % inputs);
+        (output * inputs.next_multiple_of(32) + input, layer.start + (input + gap(input)) * layer.outputs + output)
+    })
+}
+
+impl Model {
+    /// The contents of [`Architecture::file_name`].
+    pub fn to_file(&self) -> Vec<u8> {
+        let (architecture, width) = (self.architecture, self.architecture.width);
+        let layers = std::array::from_fn(|index| self.plain_layer(index));
+        if architecture.kind == Kind::Idaten {
+            let values = 0..(architecture.bias_row() + 1) * width;
+            let factors = values.map(|at| (self.factor(at / width, at % width) * FACTOR).round() as i16).collect();
+            return Weights { width, scale: SCALE, factors, layers }.to_bytes();
+        }
+        let (features, (_, factors)) = (architecture.shape().features, architecture.pieces_and_factors());
+        let numbers = features.rows() / if factors == 1 { 1 } else { architecture.king_squares() };
+        let factors_of = |feature: usize| {
+            let (king, number) = (feature / numbers, feature % numbers);
+            [number, architecture.king_factor(king, number)][..factors].to_vec()
+        };
+        let mut rows = Vec::with_capacity((features.rows() + 1) * width);
+        for factors in [vec![architecture.bias_row()]].into_iter().chain((0..features.rows()).map(factors_of)) {
+            let sum = |at| factors.iter().map(|&row| self.factor(row, at)).sum::<f32>();
+            rows.extend((0..width).map(|at| (sum(at) * ACTIVATION).round() as i16));
+        }
+        nn_bin::write(architecture.shape(), &rows, &layers)
+    }
+
+    fn plain_layer(&self, index: usize) -> PlainLayer {
+        let (inputs, outputs) = self.architecture.shape().layers()[index];
+        let (biases, stride) = (&self.dense[self.architecture.layers()[index].biases()..], inputs.next_multiple_of(32));
+        let mut weights = vec![0; outputs * stride];
+        for (in_file, in_model) in places(self.architecture, index) {
+            weights[in_file] = (self.dense[in_model] * WEIGHT).round() as i8;
+        }
+        PlainLayer {
+            biases: biases[..outputs].iter().map(|bias| (bias * BIAS).round() as i32).collect(),
+            weights,
+            stride,
+        }
+    }
+
+    /// Reads a network in Idaten's own format.
+    pub fn load(path: &Path) -> Result<Self> {
+        let read = || {
+            // The engine refuses what is no network without reading it all.
+            let scale = Network::load(path, Default::default())?.scale();
+            ensure!(scale.is_some(), "it is an nn.bin, and training can start only from Idaten's own format");
+            ensure!(scale == Some(SCALE), "its scale is not {SCALE}");
+            Ok(Weights::from_bytes(&std::fs::read(path)?)?)
+        };
+        let Weights { width, factors, layers, .. } = read().with_context(|| cannot_read(path))?;
+        let architecture = Architecture { kind: Kind::Idaten, width };
+        let mut model = Self::zeroed(architecture);
+        for (at, value) in factors.into_iter().enumerate() {
+            *model.factor_mut(at / width, at % width) = f32::from(value) / FACTOR;
+        }
+        for (index, layer) in layers.iter().enumerate() {
+            for (in_file, in_model) in places(architecture, index) {
+                model.dense[in_model] = f32::from(layer.weights[in_file]) / WEIGHT;
+            }
+            let biases = &mut model.dense[architecture.layers()[index].biases()..];
+            biases.iter_mut().zip(&layer.biases).for_each(|(to, &bias)| *to = bias as f32 / BIAS);
+        }
+        Ok(model)
+    }
+}
+
+/// How far the engine's value from `file` is from the model's, for each board.
+pub fn rounding(tier: Tier, model: &Model, file: &[u8], boards: &[Board]) -> Result<Vec<f32>> {
+    let evaluation = Evaluation::Network { network: Arc::new(Network::from_bytes(file)?), scale: SCALE };
+    let samples: Vec<Sample> = boards.iter().map(|board| Sample::new(board, 0.0)).collect();
+    let values = Batch::new(tier, model.architecture, samples.len(), Arithmetic::Rounded).values(model, &samples);
+    Ok(boards.iter().zip(values).map(|(board, value)| (evaluation.value(tier, board) as f32 - value).abs()).collect())
+}

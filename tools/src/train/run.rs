@@ -1,0 +1,122 @@
+//! The steps of a training run, its schedule, and what it writes on the way.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail, ensure};
+use idaten::unstable::simd::Tier;
+use idaten::unstable::types::Random;
+
+use super::checkpoint::State;
+use super::corpus::Corpus;
+use super::{Batch, FOLDER, Loss, Plotter, Recipe, Sample, Trained, rounding};
+use crate::draft::replace;
+use crate::journal::Journal;
+use crate::watch::Watch;
+
+const CHECKPOINT: &str = "checkpoint";
+const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(60);
+/// How many times a run measures its loss.
+const POINTS: u64 = 40;
+/// The share of a run in which the rate rises from zero. It falls back to zero over the rest.
+const WARM_UP: f64 = 0.03;
+
+pub struct Run<'a> {
+    pub recipe: Recipe,
+    pub dir: &'a Path,
+    pub plot: Plotter,
+    pub journal: Journal,
+    pub losses: Vec<Loss>,
+    pub state: State,
+    pub batch: Batch,
+    /// Samples in all passes together.
+    pub total: u64,
+    pub recent: Recent,
+}
+
+/// The summed loss since it was last measured.
+#[derive(Default)]
+pub struct Recent {
+    loss: f64,
+    samples: usize,
+}
+
+impl Run<'_> {
+    /// Goes on from the checkpoint, if there is one, and leaves one however it ends.
+    pub fn complete(mut self, tier: Tier, corpus: &mut Corpus, watch: Watch) -> Result<Trained> {
+        let checkpoint = self.dir.join(CHECKPOINT);
+        if checkpoint.exists() {
+            self.state.restore(&checkpoint)?;
+            watch.note(format!("resuming after {} positions", self.state.done));
+        }
+        watch.stage(self.state.done, self.total, "positions");
+        let (mut random, mut seen, mut saved) = (Random::new(self.recipe.seed), 0, Instant::now());
+        let passes = (0..self.recipe.epochs).try_for_each(|_| {
+            corpus.pass(&mut random, watch, |samples, held_out| {
+                watch.stop.check()?;
+                for samples in samples.chunks(self.recipe.batch) {
+                    // The shuffles before the checkpoint are done again, but not the learning.
+                    seen += samples.len() as u64;
+                    if seen > self.state.done {
+                        self.step(samples, held_out)?;
+                        watch.progress(samples.len() as u64)?;
+                    }
+                    if saved.elapsed() >= CHECKPOINT_INTERVAL {
+                        self.state.save(&checkpoint)?;
+                        saved = Instant::now();
+                    }
+                }
+                Ok(())
+            })
+        });
+        passes.and(self.state.save(&checkpoint))?;
+        ensure!(seen == self.total, "the data changed during training");
+        self.finish(tier, corpus)
+    }
+
+    fn step(&mut self, samples: &[Sample], held_out: &[Sample]) -> Result<()> {
+        let (Recipe { epochs, rate, decay, seed, .. }, State { done, model, optimiser }) =
+            (self.recipe, &mut self.state);
+        let (before, after) = (*done, *done + samples.len() as u64);
+        self.recent.loss += self.batch.learn(model, samples, Random::new(seed ^ before).next_u64());
+        self.recent.samples += samples.len();
+
+        let share = (before + after) as f64 / 2.0 / self.total as f64;
+        let pace = (share / WARM_UP).min((1.0 - share) / (1.0 - WARM_UP)).max(0.0) as f32;
+        let passes = (samples.len() as f64 * f64::from(epochs) / self.total as f64) as f32;
+        let faded = 1.0 - libm::expf(-decay * pace * passes);
+        optimiser.step(model, &mut self.batch.gradient, &self.batch.used, rate * pace, faded);
+        *done = after;
+        if before * POINTS / self.total < after * POINTS / self.total { self.measure(held_out) } else { Ok(()) }
+    }
+
+    fn measure(&mut self, held_out: &[Sample]) -> Result<()> {
+        let (recent, positions) = (std::mem::take(&mut self.recent), self.state.done);
+        // A run that was killed may have logged points past its checkpoint.
+        if self.losses.last().is_none_or(|last| last.positions < positions) {
+            let validation =
+                (!held_out.is_empty()).then(|| self.batch.loss(&self.state.model, held_out) / held_out.len() as f64);
+            let loss = Loss { positions, training: recent.loss / recent.samples as f64, validation };
+            self.journal.append(&loss)?;
+            self.losses.push(loss);
+        }
+        replace(&self.dir.join("loss.html"), (self.plot)(self.state.model.architecture, &self.losses)?.as_bytes())
+    }
+
+    fn finish(&mut self, tier: Tier, corpus: &Corpus) -> Result<Trained> {
+        let (model, Some(&loss)) = (&self.state.model, self.losses.last()) else {
+            bail!("{} is empty; remove {CHECKPOINT} to start again", self.dir.join(FOLDER.log).display());
+        };
+        let (file, bytes) = (self.dir.join(model.architecture.file_name()), model.to_file());
+        let gaps = rounding(tier, model, &bytes, &corpus.boards)?;
+        replace(&file, &bytes)?;
+        Ok(Trained {
+            file,
+            shape: model.architecture.shape().to_string(),
+            positions: corpus.size,
+            loss,
+            mean_rounding: gaps.iter().sum::<f32>() / gaps.len() as f32,
+            most_rounding: gaps.into_iter().fold(0.0, f32::max),
+        })
+    }
+}

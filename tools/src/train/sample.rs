@@ -1,0 +1,136 @@
+//! Positions as the trainer holds them, and the rows that they switch on.
+
+use std::sync::LazyLock;
+
+use idaten::unstable::board::Board;
+use idaten::unstable::eval::nnue::FeatureSet;
+use idaten::unstable::eval::nnue::features::{PIECE_NUMBERS, View, absent_pieces};
+use idaten::unstable::eval::nnue::native::NUMBERS;
+use idaten::{Color, Piece, PieceKind, Square};
+
+use super::Architecture;
+use crate::data::Record;
+use crate::data::packed::SET;
+
+/// The value at which the odds of winning are e to one.
+pub const VALUE_PER_LOGIT: f32 = 600.0;
+
+/// Not the system's `exp`, which may differ between machines.
+pub fn win_chance(value: f32) -> f32 {
+    1.0 / (1.0 + libm::expf(-value / VALUE_PER_LOGIT))
+}
+
+/// One cache line. It holds the K-P numbers of the pieces as the side to move sees them: 38 others, its own king,
+/// and the enemy's.
+#[derive(Clone, Copy)]
+pub struct Sample {
+    low_bytes: [u8; 40],
+    high_nibbles: [u8; 20],
+    /// The chance of winning to be learned.
+    pub target: f32,
+}
+
+const _: () = assert!(size_of::<Sample>() == 64);
+
+impl Sample {
+    /// `None` for a position whose score is not for an evaluation to guess: one in check, or one where the best
+    /// move wins material at once.
+    pub fn of(record: &Record, result_weight: f32) -> Option<Self> {
+        let board = &record.board;
+        let wins_material = |mv| board.is_capture(mv) && board.is_legal(mv) && board.see_at_least(mv, 1);
+        if board.in_check() || record.turn.mv.is_some_and(wins_material) {
+            return None;
+        }
+        let result = record.winner.map_or(0.5, |winner| f32::from(winner == board.side_to_move()));
+        Some(Self::new(board, result_weight * result + (1.0 - result_weight) * win_chance(record.turn.score.into())))
+    }
+
+    /// The board must have both kings and no more pieces than a set.
+    pub fn new(board: &Board, target: f32) -> Self {
+        let (us, mut sample) = (board.side_to_move(), Self { low_bytes: [0; _], high_nibbles: [0; _], target });
+        let (view, mut slot) = (FeatureSet::Kp.view(board, us), absent_pieces(board));
+        let mut set = |slot: usize, number: usize| {
+            sample.low_bytes[slot] = number as u8;
+            sample.high_nibbles[slot % 20] |= ((number >> 8) as u8) << (slot / 20 * 4);
+        };
+        for (square, piece) in board.placed() {
+            let is_king = piece.kind() == PieceKind::King;
+            set(if is_king { 38 + usize::from(piece.color() != us) } else { slot }, view.on_board(piece, square));
+            slot += usize::from(!is_king);
+        }
+        for owner in Color::ALL {
+            for (kind, count) in board.hand(owner).iter() {
+                (0..count).for_each(|others| set(slot + usize::from(others), view.in_hand(owner, kind, others)));
+                slot += usize::from(count);
+            }
+        }
+        sample
+    }
+
+    fn numbers(&self) -> [u16; 40] {
+        let mut numbers = self.low_bytes.map(u16::from);
+        for slot in 0..20 {
+            numbers[slot] |= u16::from(self.high_nibbles[slot] & 15) << 8;
+            numbers[20 + slot] |= u16::from(self.high_nibbles[slot] >> 4) << 8;
+        }
+        numbers
+    }
+}
+
+/// What each number becomes: for the side to move and for the other, plain and mirrored.
+static RENUMBERED: LazyLock<[[[u16; NUMBERS]; 2]; 2]> = LazyLock::new(|| {
+    let views: [View; 2] = Color::ALL.map(|viewer| FeatureSet::Kp.view(&Board::EMPTY, viewer));
+    let mut tables = [[[0; NUMBERS]; 2]; 2];
+    for (view, [plain, mirrored]) in views.into_iter().zip(&mut tables) {
+        for owner in Color::ALL {
+            for (kind, square) in PieceKind::ALL.into_iter().flat_map(|kind| Square::all().map(move |at| (kind, at))) {
+                let (piece, image) = (Piece::new(owner, kind), Square::new(10 - square.file(), square.rank()));
+                let number = views[0].on_board(piece, square);
+                plain[number] = view.on_board(piece, square) as u16;
+                mirrored[number] = view.on_board(piece, image.expect("it is on the board")) as u16;
+            }
+            for (kind, others) in SET.into_iter().flat_map(|(kind, all)| (0..all as u8).map(move |n| (kind, n))) {
+                let (number, seen) = (views[0].in_hand(owner, kind, others), view.in_hand(owner, kind, others) as u16);
+                (plain[number], mirrored[number]) = (seen, seen);
+            }
+        }
+    }
+    tables
+});
+
+/// Turns samples into lists of rows.
+pub struct Indexer {
+    architecture: Architecture,
+    /// By king and number.
+    king_factors: Vec<[u32; NUMBERS]>,
+}
+
+impl Indexer {
+    pub fn new(architecture: Architecture) -> Self {
+        let for_king = |king| std::array::from_fn(|number| architecture.king_factor(king, number) as u32);
+        Self { architecture, king_factors: (0..architecture.king_squares()).map(for_king).collect() }
+    }
+
+    /// The biases' included.
+    pub fn rows_in_view(&self) -> usize {
+        let (pieces, factors) = self.architecture.pieces_and_factors();
+        pieces * factors + 1
+    }
+
+    /// Appends the rows of the side to move's view, then the other's.
+    pub fn list(&self, sample: &Sample, mirrors: bool, rows: &mut Vec<u32>) {
+        let (numbers, (pieces, factors)) = (sample.numbers(), self.architecture.pieces_and_factors());
+        for (side, tables) in RENUMBERED.iter().enumerate() {
+            let king = |table: &[u16; NUMBERS]| usize::from(table[usize::from(numbers[38 + side])]) - PIECE_NUMBERS;
+            let is_out_of_sight = king(&tables[usize::from(mirrors)]) >= self.king_factors.len();
+            let table = &tables[usize::from(mirrors != is_out_of_sight)];
+            let seen = numbers.map(|number| table[usize::from(number)]);
+            rows.push(self.architecture.bias_row() as u32);
+            rows.extend(seen[..pieces].iter().map(|&number| u32::from(number)));
+            if factors > 1 {
+                let king_factors = &self.king_factors[king(table)];
+                rows.extend(seen[..pieces].iter().map(|&number| king_factors[usize::from(number)]));
+            }
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! `idaten-lab data`, and the formats behind it.
+//!
+//! cshogi 1.1.0 wrote `cshogi.psv` and `cshogi.hcpe`: the same six random games, with handicaps and every promotion.
+
+use std::fs;
+
+use idaten::unstable::types::Random;
+use idaten_lab::data::{Dialect, Game, Reader, shard};
+
+use crate::common::Lab;
+
+const PSV: &[u8] = include_bytes!("../data/cshogi.psv");
+const HCPE: &[u8] = include_bytes!("../data/cshogi.hcpe");
+const SHARD: &[u8] = include_bytes!("../data/games-v1.shard");
+
+fn lab_with_samples() -> Lab {
+    let lab = Lab::new();
+    for (name, bytes) in [("a.psv", PSV), ("a.hcpe", HCPE), ("a.shard", SHARD)] {
+        fs::write(lab.path(name), bytes).unwrap();
+    }
+    lab
+}
+
+pub fn games(lab: &Lab, name: &str) -> Vec<Game> {
+    let mut reader = Reader::open(&lab.path(name)).unwrap();
+    std::iter::from_fn(|| reader.next_game().unwrap()).collect()
+}
+
+#[test]
+fn conversions_are_byte_for_byte_as_cshogi_writes() {
+    let lab = lab_with_samples();
+    let converted = |from: &str, to: &str| {
+        lab.run(&format!("data convert {from} -o {to}"), 0);
+        lab.bytes(to)
+    };
+    assert_eq!(converted("a.psv", "b.hcpe"), HCPE);
+    assert_eq!(converted("a.psv", "b.shard").len(), 6 * 58 + PSV.len() / 10);
+    assert_eq!(converted("b.shard", "c.BIN"), PSV);
+    let mut without_plies = PSV.to_vec();
+    without_plies.chunks_mut(40).for_each(|record| record[36..38].fill(0));
+    assert_eq!(converted("a.hcpe", "d.psv"), without_plies);
+}
+
+#[test]
+fn a_shard_of_version_1_is_read_and_written_the_same() {
+    let lab = lab_with_samples();
+    let figures = lab.json("data stats a.shard");
+    assert_eq!([&figures["games"], &figures["positions"]], [3, (SHARD.len() - 3 * 58) / 4]);
+    lab.run("data merge a.shard a.shard -o b.shard", 0);
+    assert_eq!(lab.bytes("b.shard"), SHARD.repeat(2));
+    assert_eq!(lab.json("data stats .")["games"], 6 + 6 + 3 + 6);
+}
+
+#[test]
+fn damage_to_any_byte_of_a_shard_costs_only_its_game() {
+    let lab = lab_with_samples();
+    let whole = games(&lab, "a.shard");
+    let mut bytes = Vec::new();
+    shard::write(&whole[0], &mut bytes);
+    let start = bytes.len();
+    shard::write(&whole[1], &mut bytes);
+    for at in start..bytes.len() {
+        let (mut flipped, mut shortened) = (SHARD.to_vec(), SHARD.to_vec());
+        flipped[at] ^= 1 << (at % 8);
+        shortened.remove(at);
+        for damaged in [flipped, shortened] {
+            fs::write(lab.path("b.shard"), damaged).unwrap();
+            assert_eq!(games(&lab, "b.shard"), [whole[0].clone(), whole[2].clone()], "byte {at}");
+        }
+    }
+    let (_, warnings) = lab.run("data stats b.shard", 0);
+    assert!(warnings.contains(&format!("b.shard, offset {start}: the checksum is wrong")), "{warnings}");
+}
+
+#[test]
+fn bad_records_are_named_and_the_rest_are_kept() {
+    let lab = Lab::new();
+    let mut bytes = PSV[..407].to_vec();
+    bytes[80..160].fill(0);
+    bytes[238] = 7;
+    fs::write(lab.path("a.psv"), bytes).unwrap();
+    let (_, warnings) = lab.run("data merge a.psv -o b.psv", 0);
+    for place in ["80: the position lacks a king; 80 bytes", "200: the result is 7", "400: the record is cut short"] {
+        assert!(warnings.contains(&format!("a.psv, offset {place}")), "{warnings}");
+    }
+    assert_eq!(lab.bytes("b.psv"), [&PSV[..80], &PSV[160..200], &PSV[240..400]].concat());
+}
+
+#[test]
+fn whatever_reads_as_a_record_can_be_written_again() {
+    let (mut random, mut readable) = (Random::new(1), 0);
+    for (dialect, file) in [(Dialect::Psv, PSV), (Dialect::Hcpe, HCPE)] {
+        for record in file.chunks(dialect.record_size()).cycle().take(30_000) {
+            let (mut bytes, mut written) = (record.to_vec(), Vec::new());
+            bytes[random.below(record.len())] = random.next_u64() as u8;
+            if let Ok(record) = dialect.read(&bytes) {
+                dialect.write(&record, &mut written);
+                assert_eq!(dialect.read(&written).unwrap(), record);
+                readable += 1;
+            }
+        }
+    }
+    assert!((1000..59_000).contains(&readable), "{readable}");
+}
+
+#[test]
+fn shuffling_and_removing_duplicates_work_on_more_than_fits_in_memory() {
+    let lab = Lab::new();
+    let many = PSV.repeat(200);
+    fs::write(lab.path("many.psv"), &many).unwrap();
+    for (name, seed) in [("a.psv", 1), ("b.psv", 1), ("c.psv", 2)] {
+        lab.run(&format!("data shuffle many.psv -o {name} --memory 1 --srand {seed}"), 0);
+    }
+    let sorted = |bytes: &[u8]| {
+        let mut records = bytes.as_chunks::<40>().0.to_vec();
+        records.sort();
+        records
+    };
+    assert!(sorted(&lab.bytes("a.psv")) == sorted(&many));
+    assert!(lab.bytes("a.psv") == lab.bytes("b.psv") && lab.bytes("a.psv") != lab.bytes("c.psv"));
+
+    lab.run("data dedup many.psv a.psv -o d.psv --memory 1", 0);
+    assert_eq!(lab.bytes("d.psv"), PSV);
+    // A game goes on after a position that is left out.
+    fs::write(lab.path("one.psv"), &PSV[400..440]).unwrap();
+    lab.run("data dedup one.psv d.psv -o e.shard", 0);
+    lab.run("data convert e.shard -o e.psv", 0);
+    assert_eq!(lab.bytes("e.psv"), [&PSV[400..440], &PSV[..400], &PSV[440..]].concat());
+    assert_eq!(fs::read_dir(lab.path("")).unwrap().count(), 8, "temporary files were left");
+}
+
+#[test]
+fn mistakes_are_refused_and_nothing_is_lost() {
+    let lab = lab_with_samples();
+    lab.write("notes.psv", &"These are not positions.\n".repeat(100));
+    lab.refuses("data merge a.psv notes.psv -o b.psv", 1, "notes.psv has no good record");
+    assert!(!lab.path("b.psv").exists());
+    lab.refuses("data merge a.psv -o a.hcpe", 1, "a.hcpe exists already");
+    lab.refuses("data merge a.psv -o b.txt", 1, "must end in .shard");
+    lab.refuses("data stats nowhere.psv", 1, "cannot read nowhere.psv");
+    lab.write("later.shard", &format!("IDS\x02{:60}", ""));
+    lab.refuses("data stats later.shard", 1, "version 2");
+}

@@ -1,0 +1,146 @@
+//! The trainer's arithmetic, and the files that it writes.
+
+use idaten::Position;
+use idaten::unstable::board::Board;
+use idaten::unstable::eval::nnue::native::Weights;
+use idaten::unstable::eval::{Evaluation, nnue::Network};
+use idaten::unstable::simd::Tier;
+use idaten::unstable::types::Random;
+use idaten_lab::data::Dialect;
+use idaten_lab::train::{Architecture, Arithmetic, Batch, Kind, Model, Sample, rounding};
+
+use crate::common::Lab;
+
+const SFENS: [&str; 4] = [
+    "lnsgkgsnl/1r5b1/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL b - 1",
+    "8k/4+R4/9/2+b6/9/9/9/9/1K7 b G2Pl 1",
+    "lnsgkgsnl/9/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL w - 1",
+    "l6nl/5+P1gk/2np1S3/p1p4Pp/3P2Sp1/1PPb2P1P/P5GS1/R8/LN4bKL w RGgsn5p 1",
+];
+const KINDS: [Kind; 3] = [Kind::Idaten, Kind::Kp, Kind::HalfKp];
+
+fn boards() -> Vec<Board> {
+    include_bytes!("../data/cshogi.psv").chunks(40).map(|bytes| Dialect::Psv.read(bytes).unwrap().board).collect()
+}
+
+fn values(file: &[u8], scale: Option<i32>) -> [i32; 4] {
+    let network = Network::from_bytes(file).unwrap();
+    let evaluation = Evaluation::Network { scale: scale.or(network.scale()).unwrap(), network: network.into() };
+    SFENS.map(|sfen| evaluation.value(Tier::Scalar, Position::from_sfen(sfen).unwrap().board()))
+}
+
+/// Unlike a new model, it has something in every row, so that a wrong row would show.
+fn noisy(kind: Kind, width: usize) -> Model {
+    let (mut model, mut random) = (Model::random(Architecture { kind, width }, 1), Random::new(2));
+    for lanes in model.columns.iter_mut().flatten() {
+        lanes.0.iter_mut().for_each(|weight| *weight += 0.1 * (random.fraction() as f32 - 0.5));
+    }
+    model
+}
+
+#[derive(Clone, Copy)]
+enum Place {
+    Factor(usize, usize),
+    Dense(usize),
+}
+
+impl Place {
+    fn of(self, model: &mut Model) -> &mut f32 {
+        match self {
+            Self::Factor(row, at) => model.factor_mut(row, at),
+            Self::Dense(at) => &mut model.dense[at],
+        }
+    }
+}
+
+#[test]
+fn gradients_match_finite_differences() {
+    let mut random = Random::new(3);
+    // More than a slice, so that a full one and a short one are both in it.
+    let samples: Vec<Sample> = boards().iter().map(|board| Sample::new(board, random.fraction() as f32)).collect();
+    for kind in KINDS {
+        let mut model = noisy(kind, 64);
+        let mut batch = Batch::new(Tier::chosen().unwrap(), model.architecture, samples.len(), Arithmetic::Smooth);
+        batch.learn(&model, &samples, 0);
+        let (mut gradient, used) = (batch.gradient.clone(), batch.used.clone());
+
+        let mut factor = |row: usize| Place::Factor(row, random.below(64));
+        let rows = used.iter().step_by(used.len() / 24).map(|&row| factor(row as usize)).collect();
+        let mut groups: Vec<Vec<Place>> = vec![rows, (0..12).map(|_| factor(model.architecture.bias_row())).collect()];
+        for layer in model.architecture.layers() {
+            let (weights, biases) = ((layer.start..layer.biases()).step_by(16 * 3), layer.biases()..layer.end());
+            // Each in another column, but the last layer has only one.
+            let column =
+                |(index, row): (usize, usize)| row + index % if layer.end() == model.dense.len() { 1 } else { 16 };
+            groups.push(weights.enumerate().map(column).map(Place::Dense).collect());
+            groups.push(biases.map(Place::Dense).collect());
+        }
+        for (group, places) in groups.into_iter().enumerate() {
+            let compare = |place: Place| {
+                const STEP: f32 = 1e-3;
+                let middle = *place.of(&mut model);
+                let [below, above] = [middle - STEP, middle + STEP].map(|weight| {
+                    *place.of(&mut model) = weight;
+                    batch.loss(&model, &samples)
+                });
+                *place.of(&mut model) = middle;
+                ((above - below) / f64::from(2.0 * STEP), f64::from(*place.of(&mut gradient)))
+            };
+            let pairs: Vec<(f64, f64)> = places.into_iter().map(compare).filter(|&pair| pair != (0.0, 0.0)).collect();
+            let typical = (pairs.iter().map(|pair| pair.0.powi(2)).sum::<f64>() / pairs.len() as f64).sqrt();
+            // The few steps that cross a clamp's corner do not measure a slope.
+            let misses = pairs.iter().filter(|(slope, found)| (slope - found).abs() > 0.03 * typical).count();
+            assert!(!pairs.is_empty() && misses <= pairs.len() / 8, "{kind:?}, group {group}: {pairs:?}");
+        }
+    }
+}
+
+#[test]
+fn the_engine_gives_nearly_the_values_of_the_float_network() {
+    let (tier, boards) = (Tier::chosen().unwrap(), boards());
+    for kind in KINDS {
+        let mut model = noisy(kind, 64);
+        let gaps = rounding(tier, &model, &model.to_file(), &boards).unwrap();
+        assert!(gaps.iter().all(|&gap| gap < 45.0) && gaps.iter().sum::<f32>() < 15.0 * gaps.len() as f32, "{gaps:?}");
+
+        // If the transformer needs no rounding, nothing is left but the last division and a rare tie.
+        let weights = model.columns.iter_mut().flatten().flat_map(|lanes| &mut lanes.0);
+        weights.for_each(|weight| *weight = (*weight * 127.0).round() / 127.0);
+        let gaps = rounding(tier, &model, &model.to_file(), &boards).unwrap();
+        assert!(gaps.iter().sum::<f32>() < 2.0 * gaps.len() as f32, "{kind:?}: {gaps:?}");
+    }
+}
+
+#[test]
+fn exported_networks_give_the_values_that_yaneuraou_gave_for_them() {
+    // From YaneuraOu 9.70 with FV_SCALE 1.
+    for (kind, expected) in [(Kind::Kp, [-3298, -3525, -3385, -3288]), (Kind::HalfKp, [-3370, -707, -4071, -3362])] {
+        assert_eq!(values(&noisy(kind, 256).to_file(), Some(1)), expected);
+    }
+}
+
+#[test]
+fn a_network_survives_loading_and_widening() {
+    let (lab, file) = (Lab::new(), noisy(Kind::Idaten, 64).to_file());
+    std::fs::write(lab.path("a.idn"), &file).unwrap();
+    let model = Model::load(&lab.path("a.idn")).unwrap();
+    assert!(model.to_file() == file);
+    let widest = model.widened(Weights::MAX_WIDTH, 1).unwrap().to_file();
+    assert_eq!(values(&widest, None), values(&file, None));
+    assert!(widest.len() <= 4 << 20);
+    assert!(model.widened(32, 1).is_err());
+}
+
+#[test]
+fn a_network_of_version_1_keeps_its_values_and_damage_is_refused() {
+    let file = include_bytes!("../data/network-v1.idn");
+    assert_eq!(values(file, None), [602, 538, 767, 557]);
+    assert!(Weights::from_bytes(file).unwrap().to_bytes() == file);
+    let refusal = |bytes: &[u8]| Network::from_bytes(bytes).err().unwrap().to_string();
+    for at in (12..file.len()).step_by(97) {
+        let mut flipped = file.to_vec();
+        flipped[at] ^= 4;
+        assert!(refusal(&flipped).contains("damaged") && refusal(&file[..at]).contains("cut short"));
+    }
+    assert!(refusal(&[&file[..8], &[2], &file[9..]].concat()).contains("version 2"));
+}

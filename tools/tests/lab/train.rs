@@ -1,0 +1,160 @@
+//! `idaten-lab train` and `generations`.
+
+use std::fs;
+use std::process::Command;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use idaten::unstable::simd::Tier;
+use idaten::{Engine, Limits, Position};
+use idaten_lab::data::Inputs;
+use idaten_lab::report::loss_page;
+use idaten_lab::stop::{Stop, Stopped};
+use idaten_lab::train::{Architecture, Arithmetic, Batch, Kind, Model, Recipe, Sample, Training};
+use idaten_lab::watch::{News, Watch};
+use serde_json::Value;
+
+use crate::common::Lab;
+use crate::data::games;
+
+fn lab_with_games() -> Lab {
+    let lab = Lab::new();
+    fs::write(lab.path("a.shard"), include_bytes!("../data/games-v1.shard")).unwrap();
+    lab
+}
+
+#[test]
+fn it_learns_what_holds_for_games_that_it_has_not_seen() {
+    let lab = Lab::new();
+    lab.run("datagen --games 300 --nodes 1 --out a.shard", 0);
+    let trained = lab.json("train a.shard --out t --width 32 --epochs 3 --batch 256 --result-weight 0");
+    let first: Value = serde_json::from_str(lab.read("t/loss.jsonl").lines().next().unwrap()).unwrap();
+    let [before, after] = [&first, &trained["loss"]].map(|loss| loss["validation"].as_f64().unwrap());
+    assert!(after < before / 2.0, "from {before} to {after}");
+    assert!(trained["mean_rounding"].as_f64().unwrap() < 45.0, "{trained}");
+    assert!(lab.read("t/loss.html").contains("Held-out games"));
+
+    // The scale is the file's own, whatever the option says.
+    let scores = ["1", "100"].map(|scale| {
+        let mut engine = Engine::new();
+        let file = lab.path("t/network.idn");
+        for (name, value) in
+            [("Threads", "1"), ("USI_Hash", "1"), ("FV_SCALE", scale), ("EvalFile", file.to_str().unwrap())]
+        {
+            engine.set_option(name, value).unwrap();
+        }
+        engine.go(&Position::startpos(), Limits::depth(2), |_| {}).unwrap().wait().progress.variations[0].score
+    });
+    assert_eq!(scores[0], scores[1]);
+}
+
+#[test]
+fn a_seed_gives_one_network_on_any_threads_and_tier() {
+    let lab = lab_with_games();
+    let network = |out: &str, flags: &str| {
+        lab.run(&format!("train a.shard --out {out} --width 64 --epochs 2 {flags}"), 0);
+        lab.bytes(&format!("{out}/network.idn"))
+    };
+    assert!(network("a", "--concurrency 1") == network("b", "--concurrency 3"));
+    assert!(network("a", "") != network("c", "--srand 2"));
+
+    let model = Model::load(&lab.path("a/network.idn")).unwrap();
+    let samples: Vec<_> = games(&lab, "a.shard")[0].records().filter_map(|record| Sample::of(&record, 0.5)).collect();
+    let gradient = |tier| {
+        let mut batch = Batch::new(tier, model.architecture, samples.len(), Arithmetic::Rounded);
+        batch.learn(&model, &samples, 0x5555);
+        (batch.gradient.columns.concat().iter().map(|lanes| lanes.0).collect::<Vec<_>>(), batch.gradient.dense)
+    };
+    assert!(Tier::supported().into_iter().all(|tier| gradient(tier) == gradient(Tier::Scalar)));
+}
+
+#[test]
+fn an_interrupted_run_ends_as_a_whole_one_does_even_if_the_data_does_not_fit() {
+    let lab = lab_with_games();
+    for memory in [1 << 20, 50 * size_of::<Sample>() as u64] {
+        let train = |out: &str, steps: u64| {
+            let (stop, taken) = (Stop::default(), AtomicU64::new(0));
+            let listener = |news| {
+                if matches!(news, News::Progress(_)) && taken.fetch_add(1, Relaxed) == steps {
+                    stop.raise();
+                }
+            };
+            let recipe = Recipe { epochs: 3, batch: 32, rate: 0.01, decay: 1.0, result_weight: 0.2, seed: 1 };
+            let start = Model::random(Architecture { kind: Kind::Kp, width: 32 }, 1);
+            let (mut inputs, dir) = (Inputs::new(&[lab.path("a.shard")])?, lab.path(&format!("{out}{memory}")));
+            let watch = Watch { stop: &stop, listener: &listener };
+            let trained = Training { start, recipe, threads: 1, memory }.run(&mut inputs, &dir, loss_page, watch)?;
+            anyhow::Ok((fs::read(trained.file)?, taken.into_inner()))
+        };
+        let (whole, steps) = train("whole", u64::MAX).unwrap();
+        assert!(train("parts", steps / 2).unwrap_err().is::<Stopped>());
+        assert!(train("parts", u64::MAX).unwrap() == (whole, steps - steps / 2 - 1));
+    }
+}
+
+#[test]
+fn it_takes_other_programs_data_and_refuses_mistakes() {
+    let lab = Lab::new();
+    fs::write(lab.path("a.psv"), include_bytes!("../data/cshogi.psv")).unwrap();
+    fs::write(lab.path("a.hcpe"), include_bytes!("../data/cshogi.hcpe")).unwrap();
+    let command = "train --network kp --width 32 --epochs 1";
+    lab.run(&format!("{command} a.psv --out psv"), 0);
+    lab.run(&format!("{command} a.hcpe --out hcpe"), 0);
+    assert!(lab.bytes("psv/nn.bin") == lab.bytes("hcpe/nn.bin"));
+
+    lab.refuses(&format!("{command} a.psv --out psv --rate 0.5"), 1, "rate is 0.5, not");
+    lab.write("psv/checkpoint", "IDATENC\x01 and no more");
+    lab.refuses(&format!("{command} a.psv --out psv"), 1, "cut short");
+    lab.refuses("train a.psv --out b --from psv/nn.bin", 1, "only from Idaten's own format");
+    lab.refuses("train a.psv --out b --width 100", 2, "multiple of 32");
+    lab.refuses("train a.psv --out b --rate NaN", 2, "from 0 to 1");
+    lab.write("empty.psv", "");
+    lab.refuses("train empty.psv --out b", 1, "no position");
+}
+
+#[test]
+fn generations_run_end_to_end_and_go_on_from_a_clone() {
+    let lab = Lab::new();
+    let git = |line: &str| {
+        let output = Command::new("git").current_dir(lab.path("")).args(line.split(' ')).output().unwrap();
+        assert!(output.status.success(), "git {line}: {output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    };
+    git("init first");
+    for setting in ["user.name test", "user.email test@example.invalid", "commit.gpgsign false"] {
+        git(&format!("-C first config {setting}"));
+    }
+    lab.write("first/notes.txt", "not the run's");
+    git("-C first add notes.txt");
+
+    let command = "generations --games 320 --nodes 30 --rounds 12 --epochs 1";
+    let first = &lab.json(&format!("{command} --out first/run --width 32 --last 1 --commit"))[0];
+    let pairs: [u64; 5] = serde_json::from_value(first["pairs"].clone()).unwrap();
+    let has_won = (0..5).map(|points| points as u64 * pairs[points]).sum::<u64>() > 2 * 3;
+    assert!(first["games"] == 20 && pairs.iter().sum::<u64>() == 3 && first["accepted"] == has_won, "{first}");
+    assert_eq!(lab.path("first/run/network.idn").exists(), has_won);
+    assert!(git("-C first log --format=%s").ends_with(" network generation 1\n"));
+
+    // So few games seldom beat material. Suppose that they did, and that a kill came just after that was logged.
+    let log = "first/run/generations.jsonl";
+    lab.write(log, &lab.read(log).replace("\"accepted\":false", "\"accepted\":true"));
+    lab.run(&format!("{command} --out first/run --max-hours 0 --commit"), 0);
+    assert!(lab.bytes("first/run/network.idn") == lab.bytes("first/run/work/training/network.idn"));
+    assert_eq!(git("-C first log -1 --format=%s"), "Accept network generation 1\n");
+    assert_eq!(git("-C first status --porcelain"), "A  notes.txt\n");
+
+    git("clone first second");
+    let history = lab.json(&format!("{command} --out second/run --width 64 --last 2"));
+    assert_eq!(history[1]["architecture"]["width"], 64);
+    lab.write("second/run/work/training/network.idn", "");
+    lab.write("second/run/network.idn", "something else");
+    lab.refuses(&format!("{command} --out second/run"), 1, "is not the network of generation");
+}
+
+#[test]
+fn a_run_of_version_1_that_has_stalled_is_not_continued() {
+    let lab = Lab::new();
+    lab.write("run/run.json", include_str!("../data/generations-v1/run.json"));
+    lab.write("run/generations.jsonl", include_str!("../data/generations-v1/generations.jsonl"));
+    lab.refuses("generations --out run --min-hours 0", 0, "two generations in a row have not gained");
+    lab.refuses("generations --out run --srand 2", 1, "seed is 2, not 1");
+}
