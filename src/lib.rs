@@ -21,9 +21,10 @@ pub use board::{
     Violation,
 };
 pub use engine::{
-    Accuracy, Clock, Conclusion, Decision, Engine, EngineError, Event, Limits, OptionError, Progress, Search, Status,
-    Variation, Warning,
+    Accuracy, Clock, Conclusion, Decision, Engine, EngineError, Event, Limits, MateEvent, MateReport, MateSearch,
+    OptionError, Progress, Search, Status, Variation, Warning,
 };
+pub use mate::MateVerdict;
 pub use types::{Color, Move, Origin, ParseMoveError, Piece, PieceKind, Score, Square};
 
 /// What this project's own binaries, tests and benchmarks need beyond the public API.

@@ -4,12 +4,13 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use clap::value_parser;
 use serde_json::json;
 
+use super::options::EngineOptions;
 use crate::board::Position;
-use crate::engine::{Engine, Limits, Progress, Warning};
+use crate::engine::{Limits, Progress};
 use crate::types::text;
 
 const POSITIONS: &str = include_str!("bench.sfen");
@@ -38,19 +39,11 @@ pub struct Arguments {
     /// The folder of a network, nn.bin
     #[arg(long, value_name = "DIR")]
     eval_dir: Option<PathBuf>,
-    /// Set any USI option
-    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_option)]
-    option: Vec<(String, String)>,
+    #[command(flatten)]
+    options: EngineOptions,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
-}
-
-/// Checked here, so that a bad option counts as wrong usage.
-fn parse_option(text: &str) -> Result<(String, String)> {
-    let (name, value) = text.split_once('=').context("expected NAME=VALUE")?;
-    Engine::new().set_option(name, value)?;
-    Ok((name.to_owned(), value.to_owned()))
 }
 
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
@@ -66,13 +59,7 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
         (_, Some(ms)) => Limits::move_time(Duration::from_millis(ms)),
         _ => Limits::depth(arguments.depth.unwrap_or(DEFAULT_DEPTH)),
     };
-    let mut engine = engine(arguments)?;
-    let status = engine.prepare()?;
-    for warning in &status.warnings {
-        // A figure for another hash or thread count than was asked for would mislead.
-        ensure!(matches!(warning, Warning::OptionFile { .. }), "{warning}");
-        eprintln!("warning: {warning}");
-    }
+    let (mut engine, status) = arguments.options.start(settings(arguments)?)?;
     eprintln!("{status}");
 
     let mut total = Progress::default();
@@ -97,18 +84,13 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     Ok(())
 }
 
-fn engine(arguments: &Arguments) -> Result<Engine> {
-    let mut engine = Engine::new();
-    engine.set_option("Threads", &arguments.threads.to_string())?;
-    engine.set_option("USI_Hash", &arguments.hash.to_string())?;
+fn settings(arguments: &Arguments) -> Result<Vec<(&'static str, String)>> {
+    let mut settings = vec![("Threads", arguments.threads.to_string()), ("USI_Hash", arguments.hash.to_string())];
     if let Some(folder) = &arguments.eval_dir {
         // On the command line a path is relative to the working folder, not to the executable.
-        engine.set_option("EvalDir", std::path::absolute(folder)?.to_str().context("--eval-dir is not Unicode")?)?;
+        settings.push(("EvalDir", std::path::absolute(folder)?.to_str().context("--eval-dir is not Unicode")?.into()));
     }
-    for (name, value) in &arguments.option {
-        engine.set_option(name, value)?;
-    }
-    Ok(engine)
+    Ok(settings)
 }
 
 fn parse_positions(text: &str) -> Result<Vec<Position>> {

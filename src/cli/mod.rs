@@ -2,6 +2,8 @@
 
 mod bench;
 mod convert;
+mod mate;
+mod options;
 mod perft;
 mod textbook;
 
@@ -26,6 +28,8 @@ enum Command {
     Perft(perft::Arguments),
     /// Run a textbook search on material
     Search(textbook::Arguments),
+    /// Solve a mate problem, or a file of them
+    Mate(mate::Arguments),
     /// Convert a game record to another format
     Convert(convert::Arguments),
 }
@@ -37,6 +41,7 @@ pub fn run() -> ExitCode {
         Command::Bench(arguments) => bench::run(&arguments, out),
         Command::Perft(arguments) => perft::run(&arguments, out),
         Command::Search(arguments) => textbook::run(&arguments, out),
+        Command::Mate(arguments) => mate::run(&arguments, out),
         Command::Convert(arguments) => convert::run(&arguments, out),
     };
     match outcome {

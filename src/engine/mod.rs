@@ -4,6 +4,7 @@ mod budget;
 mod events;
 mod limits;
 mod manager;
+mod mate;
 mod network;
 mod option_file;
 mod options;
@@ -20,6 +21,7 @@ use crossbeam::channel::{Sender, unbounded};
 pub use events::{Accuracy, Conclusion, Decision, Event, Progress, Variation};
 pub use limits::{Clock, Limits};
 use manager::{Manager, Message};
+pub use mate::{MateEvent, MateReport, MateSearch};
 use network::NetworkCache;
 pub use network::locate;
 pub use options::{OptionError, Options};
@@ -58,6 +60,7 @@ pub struct Engine {
     is_current: bool,
     /// Reaches the last search's manager, which may be gone.
     last_search: Option<Sender<Message>>,
+    last_mate_search: Option<mate::Stopper>,
 }
 
 /// What searching needs, and takes time to make.
@@ -69,6 +72,8 @@ struct Prepared {
     table: Arc<Table>,
     /// Whether a search has run since the tables were cleared.
     is_used: bool,
+    /// Whether the mate solver may still be using the table's memory.
+    is_lent: bool,
 }
 
 impl Engine {
@@ -118,6 +123,9 @@ impl Engine {
         limits.depth = least(limits.depth.map(u64::from), options.depth_limit).map(|depth| depth as u32);
         limits.nodes = least(limits.nodes, options.nodes_limit);
 
+        if std::mem::take(&mut prepared.is_lent) {
+            prepared.pool.each(|_, _| {});
+        }
         prepared.is_used = true;
         prepared.table.age();
         let (task, signals) = (task(position, &limits, &options), Signals::new(prepared.pool.size()));
@@ -154,6 +162,7 @@ impl Engine {
     }
 
     fn stop(&mut self) {
+        self.last_mate_search = None;
         if let Some(manager) = self.last_search.take() {
             drop(manager.send(Message::Stop));
         }
@@ -215,7 +224,8 @@ impl Engine {
             },
             warnings,
         };
-        (self.prepared, self.is_current) = (Some(Prepared { options, evaluation, pool, table, is_used }), true);
+        let prepared = Prepared { options, evaluation, pool, table, is_used, is_lent: false };
+        (self.prepared, self.is_current) = (Some(prepared), true);
         Ok(status)
     }
 }

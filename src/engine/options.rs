@@ -51,6 +51,8 @@ pub struct Options {
     pub depth_limit: i64,
     pub nodes_limit: i64,
     pub all_legal_moves: bool,
+    pub shortest_mate: bool,
+    pub omit_futile_interpositions: bool,
     pub log_file: String,
     pub params: Params,
 }
@@ -83,6 +85,8 @@ impl Default for Options {
             depth_limit: 0,
             nodes_limit: 0,
             all_legal_moves: false,
+            shortest_mate: true,
+            omit_futile_interpositions: false,
             log_file: String::new(),
             params: Params::default(),
         }
@@ -93,6 +97,8 @@ impl Default for Options {
 enum Field<'a> {
     Spin(&'a mut i64, i64, i64),
     Check(&'a mut bool),
+    /// The names of false and true.
+    Either(&'a mut bool, [&'static str; 2]),
     Text(&'a mut String),
     Rule(&'a mut EnteringKingRule),
     Numa(&'a mut Policy),
@@ -132,6 +138,8 @@ impl Options {
             ("DepthLimit", Spin(&mut self.depth_limit, 0, i32::MAX.into())),
             ("NodesLimit", Spin(&mut self.nodes_limit, 0, i64::MAX)),
             ("GenerateAllLegalMoves", Check(&mut self.all_legal_moves)),
+            ("PostSearchLevel", Either(&mut self.shortest_mate, ["None", "MinLength"])),
+            ("OmitFutileInterpositions", Check(&mut self.omit_futile_interpositions)),
             ("DebugLogFile", Text(&mut self.log_file)),
         ];
         #[cfg(feature = "tune")]
@@ -172,6 +180,10 @@ impl Field<'_> {
                 *value = number.ok_or_else(|| format!("a whole number from {min} to {max}"))?;
             }
             Self::Check(value) => *value = text.to_ascii_lowercase().parse().map_err(|_| "true or false")?,
+            Self::Either(value, names) => {
+                let found = names.iter().position(|name| name.eq_ignore_ascii_case(text));
+                *value = found.ok_or_else(|| names.join(" or "))? == 1;
+            }
             Self::Text(value) => {
                 // Windows puts quotes round a copied path.
                 let bare = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(text);
@@ -193,6 +205,9 @@ impl fmt::Display for Field<'_> {
         match self {
             Self::Spin(value, min, max) => write!(f, "spin default {value} min {min} max {max}"),
             Self::Check(value) => write!(f, "check default {value}"),
+            Self::Either(value, names) => {
+                write!(f, "combo default {} var {}", names[usize::from(**value)], names.join(" var "))
+            }
             Self::Text(value) => write!(f, "string default {}", if value.is_empty() { "<empty>" } else { value }),
             Self::Numa(_) => f.write_str("string default auto"),
             Self::Rule(value) => write!(f, "combo default {value} var {}", EnteringKingRule::NAMES.join(" var ")),

@@ -56,11 +56,15 @@ impl Pool {
         self.threads.broadcast(|context| work(context.index(), &mut self.searchers[context.index()].lock()));
     }
 
+    /// Returns at once, and runs `work` on every thread.
+    pub fn spawn(&self, work: impl Fn(usize) + Send + Sync + 'static) {
+        self.threads.spawn_broadcast(move |context| work(context.index()));
+    }
+
     /// Returns at once. A thread that is still leaving the last job starts this one when it has.
     pub fn start(&self, job: Arc<Job>, manager: Sender<Message>) {
         let searchers = self.searchers.clone();
-        self.threads.spawn_broadcast(move |context| {
-            let thread = context.index();
+        self.spawn(move |thread| {
             if thread > 0 && job.signals.is_stopped() {
                 return;
             }

@@ -150,6 +150,12 @@ impl Table {
         size_of_val(&*self.clusters) >> 20
     }
 
+    /// The table's memory, for the mate solver to borrow between searches. It must zero whatever it writes.
+    pub fn memory(&self) -> &[[AtomicU64; 4]] {
+        // SAFETY: clusters are nothing but atomic words, and the length covers no more than they do.
+        unsafe { std::slice::from_raw_parts(self.clusters.as_ptr().cast(), size_of_val(&*self.clusters) / 32) }
+    }
+
     /// Empties one of `parts` equal parts, so that threads can share the work.
     pub fn clear_part(&self, part: usize, parts: usize) {
         self.age.store(0, Relaxed);

@@ -13,6 +13,8 @@ const GUARDS: u32 = 0x8888_8820;
 
 impl Hand {
     pub const EMPTY: Self = Self(0);
+    /// More of every kind than a position can have, with room for one more.
+    pub(crate) const PLENTY: Self = Self(0x6666_661E);
 
     #[inline(always)]
     pub fn count(self, kind: PieceKind) -> u8 {
@@ -52,6 +54,40 @@ impl Hand {
         self.0 -= 1 << SHIFTS[kind];
     }
 
+    /// This hand with `count` pieces of `kind`, however many it had.
+    #[inline(always)]
+    pub(crate) fn with(self, kind: PieceKind, count: u8) -> Self {
+        debug_assert!(count <= MASKS[kind]);
+        Self(self.0 & !(u32::from(MASKS[kind]) << SHIFTS[kind]) | u32::from(count) << SHIFTS[kind])
+    }
+
+    /// Both hands of one position together.
+    #[inline(always)]
+    pub(crate) fn plus(self, other: Self) -> Self {
+        Self(self.0 + other.0)
+    }
+
+    /// The smaller count of each kind.
+    #[inline(always)]
+    pub(crate) fn intersection(self, other: Self) -> Self {
+        let guards = ((self.0 | GUARDS) - other.0) & GUARDS;
+        // Each guard that survived becomes a mask of the count below it. The pawns' count is the wide one.
+        let not_fewer = guards - ((guards & !0xFF) >> 3 | (guards & 0xFF) >> 5);
+        Self(other.0 & not_fewer | self.0 & !not_fewer)
+    }
+
+    /// The larger count of each kind.
+    #[inline(always)]
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self(self.0 ^ other.0 ^ self.intersection(other).0)
+    }
+
+    /// The inverse of [`bits`](Self::bits).
+    #[inline(always)]
+    pub(crate) fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+
     /// A number that only this hand has.
     #[inline(always)]
     pub fn bits(self) -> u32 {
@@ -67,6 +103,21 @@ mod tests {
         let mut hand = Hand::EMPTY;
         kinds.iter().for_each(|&kind| hand.add(kind));
         hand
+    }
+
+    #[test]
+    fn union_and_intersection_go_kind_by_kind() {
+        let mut random = crate::types::Random::new(1);
+        let mut draw = || {
+            let fill = |hand: Hand, kind| hand.with(kind, random.below(usize::from(MASKS[kind]) + 1) as u8);
+            PieceKind::IN_HAND.into_iter().fold(Hand::PLENTY, fill)
+        };
+        for (a, b) in (0..1000).map(|_| (draw(), draw())) {
+            for kind in PieceKind::IN_HAND {
+                assert_eq!(a.union(b).count(kind), a.count(kind).max(b.count(kind)));
+                assert_eq!(a.intersection(b).count(kind), a.count(kind).min(b.count(kind)));
+            }
+        }
     }
 
     #[test]

@@ -18,7 +18,8 @@ pub(super) enum Command {
     /// The error is why there is no position.
     Position(Result<Position, String>),
     Go(Limits),
-    GoMate,
+    /// With no time, it goes on until it is stopped.
+    GoMate(Option<Duration>),
     Perft(u32),
     PonderHit(Option<Clock>),
     Stop,
@@ -65,7 +66,7 @@ impl Command {
 
     /// Whether it needs the engine to itself until it has answered.
     pub fn starts_work(&self) -> bool {
-        matches!(self, Self::Go(_) | Self::GoMate | Self::Perft(_))
+        matches!(self, Self::Go(_) | Self::GoMate(_) | Self::Perft(_))
     }
 }
 
@@ -101,7 +102,15 @@ fn parse_go(mut words: Words, complaints: &mut Vec<String>) -> Command {
     let mut limits = Limits::default();
     while let Some(word) = words.next() {
         let outcome = match word {
-            "mate" => return Command::GoMate,
+            "mate" if words.peek().is_none_or(|&word| word == "infinite") => return Command::GoMate(None),
+            "mate" => {
+                // A host that meant to give a time is waiting for an answer, and will send no `stop`.
+                let time = parse_number(word, &mut words).unwrap_or_else(|complaint| {
+                    complaints.push(complaint);
+                    1000
+                });
+                return Command::GoMate(Some(Duration::from_millis(time.max(0).unsigned_abs())));
+            }
             "perft" => {
                 let depth = words.next().and_then(|depth| depth.parse().ok());
                 return depth.filter(|&depth| depth <= MAX_PERFT_DEPTH).map(Command::Perft).unwrap_or_else(|| {
@@ -116,13 +125,15 @@ fn parse_go(mut words: Words, complaints: &mut Vec<String>) -> Command {
     Command::Go(limits)
 }
 
+fn parse_number(name: &str, words: &mut Words) -> Result<i64, String> {
+    // Read as a float, which takes fractions and saturates rather than overflows.
+    let number = words.peek().and_then(|word| word.parse::<f64>().ok()).filter(|number| number.is_finite());
+    let found = words.peek().map_or("nothing".into(), |word| quote(word));
+    number.inspect(|_| _ = words.next()).map(|n| n as i64).ok_or(format!("{name} takes a number, not {found}"))
+}
+
 fn parse_limit(name: &str, words: &mut Words, limits: &mut Limits) -> Result<(), String> {
-    let mut signed = || {
-        // Read as a float, which takes fractions and saturates rather than overflows.
-        let number = words.peek().and_then(|word| word.parse::<f64>().ok()).filter(|number| number.is_finite());
-        let found = words.peek().map_or("nothing".into(), |word| quote(word));
-        number.inspect(|_| _ = words.next()).map(|n| n as i64).ok_or(format!("{name} takes a number, not {found}"))
-    };
+    let mut signed = || parse_number(name, words);
     let mut unsigned = || signed().map(|number| number.max(0).unsigned_abs());
     let small = |number: u64| u32::try_from(number).unwrap_or(u32::MAX);
     match name {

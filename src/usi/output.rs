@@ -4,7 +4,8 @@ use std::fmt::{Display, Write as _};
 use std::fs::File;
 use std::io::{self, Write};
 
-use crate::engine::{Accuracy, Conclusion, Decision, Progress};
+use crate::engine::{Accuracy, Conclusion, Decision, MateReport, Progress};
+use crate::mate::MateVerdict;
 
 #[derive(Default)]
 pub(super) struct Output {
@@ -57,6 +58,24 @@ impl Output {
         self.say(lines.join("\n"));
     }
 
+    pub fn mate_progress(&mut self, MateReport { verdict, nodes, time, hash_full }: &MateReport) {
+        let counts = Progress { variations: Vec::new(), nodes: *nodes, time: *time, hash_full: *hash_full };
+        self.say(match verdict {
+            MateVerdict::Mate { moves, .. } => {
+                format!("info score mate {} {} pv {verdict}", moves.len(), costs(&counts))
+            }
+            _ => format!("info {}", costs(&counts)),
+        });
+    }
+
+    pub fn mate_conclusion(&mut self, report: &MateReport) {
+        self.mate_progress(report);
+        if matches!(report.verdict, MateVerdict::Mate { is_shortest: false, .. }) {
+            self.note("this mate may not be the shortest");
+        }
+        self.say(format!("checkmate {}", report.verdict));
+    }
+
     /// Logs to `path` from now on, or nowhere if it is empty. An existing log is added to.
     pub fn log_to(&mut self, path: &str) {
         if self.log.0 == path {
@@ -92,12 +111,15 @@ fn info(progress: &Progress, rank: usize) -> String {
         Accuracy::AtLeast => " lowerbound",
         Accuracy::AtMost => " upperbound",
     };
-    let (nodes, nps, time) = (progress.nodes, progress.nodes_per_second(), progress.time.as_millis());
-    let _ = write!(line, " score {}{bound} nodes {nodes} nps {nps}", variation.score);
-    let _ = write!(line, " hashfull {} time {time}", progress.hash_full);
+    let _ = write!(line, " score {}{bound} {}", variation.score, costs(progress));
     if !variation.moves.is_empty() {
         line += " pv";
         line.extend(variation.moves.iter().map(|mv| format!(" {mv}")));
     }
     line
+}
+
+fn costs(progress: &Progress) -> String {
+    let (nodes, nps, time) = (progress.nodes, progress.nodes_per_second(), progress.time.as_millis());
+    format!("nodes {nodes} nps {nps} hashfull {} time {time}", progress.hash_full)
 }

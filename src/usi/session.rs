@@ -12,7 +12,7 @@ use super::command::Command;
 use super::input::Input;
 use super::output::Output;
 use crate::board::{Position, perft};
-use crate::engine::{self, Clock, Engine, EngineError, Event, Limits, Options, Search, Status};
+use crate::engine::{self, Clock, Engine, EngineError, Event, Limits, MateEvent, MateSearch, Options, Search, Status};
 
 /// An empty line this often keeps a GUI from timing out while a large table is set up.
 const KEEP_ALIVE: Duration = Duration::from_secs(5);
@@ -39,6 +39,11 @@ enum Work {
     Refusal {
         is_infinite: bool,
     },
+    /// With no time limit it may never end, so whatever would release a held search stops it.
+    Mate {
+        search: MateSearch,
+        is_infinite: bool,
+    },
     Perft {
         cancel: Arc<AtomicBool>,
     },
@@ -49,6 +54,7 @@ impl Work {
         match *self {
             Self::Search { is_pondering, is_infinite, .. } => is_pondering || is_infinite,
             Self::Warming { .. } | Self::Refusal { .. } => true,
+            Self::Mate { is_infinite, .. } => is_infinite,
             Self::Perft { .. } => false,
         }
     }
@@ -57,6 +63,7 @@ impl Work {
 /// From the thread that does the work.
 enum News {
     Search(Event),
+    Mate(MateEvent),
     Line(String),
     LastLine(String),
 }
@@ -229,7 +236,7 @@ impl Session {
             },
             Command::Position(position) => self.position = position.inspect_err(|cause| self.output.note(cause)),
             Command::Go(limits) => self.go(limits, at.max(self.ready_at))?,
-            Command::GoMate => self.output.say("checkmate notimplemented"),
+            Command::GoMate(time) => self.go_mate(time)?,
             Command::Perft(depth) => self.perft(depth)?,
             Command::PonderHit(clock) => self.ponder_hit(clock, at)?,
             Command::Diagram => {
@@ -309,6 +316,18 @@ impl Session {
         Ok(())
     }
 
+    fn go_mate(&mut self, time: Option<Duration>) -> Result<(), EngineError> {
+        let Some(position) = self.position() else {
+            self.output.say("checkmate timeout");
+            return Ok(());
+        };
+        self.catch_up()?;
+        let news = self.news.0.clone();
+        let search = self.engine.go_mate(&position, time, move |event| drop(news.send(News::Mate(event))))?;
+        self.work = Some(Work::Mate { search, is_infinite: time.is_none() });
+        Ok(())
+    }
+
     fn ponder_hit(&mut self, clock: Option<Clock>, at: Instant) -> Result<(), EngineError> {
         match &mut self.work {
             Some(Work::Search { search, is_pondering, .. }) => {
@@ -349,6 +368,7 @@ impl Session {
         match &self.work {
             None => {}
             Some(Work::Search { search, .. }) => search.stop(),
+            Some(Work::Mate { search, .. }) => search.stop(),
             Some(Work::Perft { cancel }) => cancel.store(true, Relaxed),
             Some(Work::Warming { search, position, .. }) => {
                 search.stop();
@@ -368,9 +388,11 @@ impl Session {
         match &news {
             News::Search(Event::Progress(progress)) => self.output.progress(progress),
             News::Search(Event::Done(conclusion)) => self.output.conclusion(conclusion),
+            News::Mate(MateEvent::Progress(report)) => self.output.mate_progress(report),
+            News::Mate(MateEvent::Done(report)) => self.output.mate_conclusion(report),
             News::Line(line) | News::LastLine(line) => self.output.say(line),
         }
-        if matches!(news, News::Search(Event::Done(_)) | News::LastLine(_)) {
+        if matches!(news, News::Search(Event::Done(_)) | News::Mate(MateEvent::Done(_)) | News::LastLine(_)) {
             self.work = None;
         }
     }

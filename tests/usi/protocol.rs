@@ -229,7 +229,7 @@ fn handicaps_and_positions_with_one_king_are_played() {
 #[test]
 fn the_extras_answer() {
     let mut host = Host::new();
-    assert_eq!(host.send("go mate 1000").line("checkmate"), "checkmate notimplemented");
+    assert_eq!(host.send("go mate 1000").line("checkmate"), "checkmate nomate");
     let game = position("startpos moves 7g7f 3c3d 8h2b+");
     let diagram = host.send(game.to_usi()).send("d").until("sfen").join("\n");
     assert_eq!(diagram, format!("{game}sfen {}", game.to_sfen()));
