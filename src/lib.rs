@@ -2,10 +2,14 @@
 //!
 //! [`Position`] knows the rules, and [`Engine`] searches.
 
+mod analysis;
 mod attacks;
 mod board;
+mod book;
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "cli")]
+mod csa;
 mod engine;
 mod eval;
 mod mate;
@@ -43,5 +47,5 @@ pub mod unstable {
     pub use crate::cli::run as run_cli;
     pub use crate::usi::run as run_usi;
 
-    expose!(attacks, board, engine, eval, mate, search, simd, sys, record, types);
+    expose!(analysis, attacks, board, book, engine, eval, mate, search, simd, sys, record, types);
 }

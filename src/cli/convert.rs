@@ -1,6 +1,5 @@
 //! `idaten convert`.
 
-use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -9,6 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 
 use crate::record::{self, Encoding, Format, Record, WriteError};
+use crate::sys::file;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -83,31 +83,9 @@ fn encode(games: &[Record], arguments: &Arguments) -> Result<Vec<u8>> {
     }
 }
 
-/// Replaces a file only by a whole new one.
 fn save(path: &Path, bytes: &[u8], source: &Path) -> Result<()> {
-    let old = fs::metadata(path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        // A pipe or a device has nothing to keep, and must not be replaced by a file.
-        return Ok(fs::write(path, bytes)?);
-    }
-    // A link stays a link.
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    if fs::canonicalize(source).is_ok_and(|source| source == path) {
+    if path.is_file() && file::is_same(path, source) {
         bail!("it is the file being read, and another format may hold less");
     }
-    if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-        bail!("it is read-only");
-    }
-    let draft = path.with_file_name(format!(".idaten-{}.tmp", std::process::id()));
-    let mut file = File::create_new(&draft)?;
-    let saved = old
-        .map_or(Ok(()), |old| file.set_permissions(old.permissions()))
-        .and_then(|()| file.write_all(bytes))
-        .and_then(|()| file.sync_all())
-        .and_then(|()| fs::rename(&draft, &path));
-    if saved.is_err() {
-        // The first error is the one to report.
-        let _ = fs::remove_file(&draft);
-    }
-    Ok(saved?)
+    Ok(file::replace(path, |out| out.write_all(bytes))?)
 }

@@ -1,7 +1,11 @@
 //! The `idaten` command.
 
 mod bench;
+mod book;
 mod convert;
+mod csa;
+mod doctor;
+mod interrupts;
 mod mate;
 mod options;
 mod perft;
@@ -32,6 +36,12 @@ enum Command {
     Mate(mate::Arguments),
     /// Convert a game record to another format
     Convert(convert::Arguments),
+    /// Play on a CSA server, such as floodgate
+    Csa(csa::Arguments),
+    /// Probe, check, convert or build an opening book
+    Book(book::Arguments),
+    /// Check this machine and these options before a tournament
+    Doctor(doctor::Arguments),
 }
 
 pub fn run() -> ExitCode {
@@ -43,6 +53,9 @@ pub fn run() -> ExitCode {
         Command::Search(arguments) => textbook::run(&arguments, out),
         Command::Mate(arguments) => mate::run(&arguments, out),
         Command::Convert(arguments) => convert::run(&arguments, out),
+        Command::Csa(arguments) => csa::run(&arguments),
+        Command::Book(arguments) => book::run(&arguments, out),
+        Command::Doctor(arguments) => doctor::run(&arguments, out),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -19,8 +19,13 @@ fn parse_option(text: &str) -> Result<(String, String)> {
 }
 
 impl EngineOptions {
-    /// A prepared engine with the command's own `settings`, which `--option` overrides.
-    pub fn start(&self, settings: impl IntoIterator<Item = (&'static str, String)>) -> Result<(Engine, Status)> {
+    /// Whether `--option` gives this one.
+    pub fn sets(&self, option: &str) -> bool {
+        self.option.iter().any(|(name, _)| name.eq_ignore_ascii_case(option))
+    }
+
+    /// An engine with the command's own `settings`, which `--option` overrides.
+    pub fn engine(&self, settings: impl IntoIterator<Item = (&'static str, String)>) -> Result<Engine> {
         let mut engine = Engine::new();
         for (name, value) in settings {
             engine.set_option(name, &value)?;
@@ -28,6 +33,13 @@ impl EngineOptions {
         for (name, value) in &self.option {
             engine.set_option(name, value)?;
         }
+        Ok(engine)
+    }
+
+    /// The same, prepared for real searches, so with no book.
+    pub fn start(&self, settings: impl IntoIterator<Item = (&'static str, String)>) -> Result<(Engine, Status)> {
+        let mut engine = self.engine(settings)?;
+        engine.forbid_book();
         let status = engine.prepare()?;
         for warning in &status.warnings {
             // A result for another hash or thread count than was asked for would mislead.

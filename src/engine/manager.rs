@@ -40,6 +40,8 @@ pub(super) struct Manager {
     shown_at: Option<Instant>,
     /// A report that is waiting for `PvInterval` to pass.
     unshown: Option<Report>,
+    /// The decision, if the book has made it.
+    pub from_book: Option<(super::Decision, Vec<super::Variation>)>,
 }
 
 /// If the caller's `on_event` panics, the workers must not search on for ever.
@@ -65,6 +67,7 @@ impl Manager {
             stopped_at: None,
             shown_at: None,
             unshown: None,
+            from_book: None,
         };
         if !manager.limits.ponder {
             manager.start_clock(start);
@@ -93,7 +96,8 @@ impl Manager {
                 self.shown_at = Some(now);
             }
         }
-        let (decision, variations) = verdict::conclude(&self.job, &self.options, &self.reports);
+        let (decision, variations) =
+            self.from_book.take().unwrap_or_else(|| verdict::conclude(&self.job, &self.options, &self.reports));
         let conclusion = Conclusion { decision, progress: self.progress(variations) };
         on_event(Event::Done(conclusion.clone()));
         conclusion

@@ -1,5 +1,6 @@
 //! The one API that every front end calls.
 
+mod book;
 mod budget;
 mod events;
 mod limits;
@@ -55,6 +56,7 @@ pub struct Engine {
     /// A file whose options override the caller's.
     override_file: Option<PathBuf>,
     networks: NetworkCache,
+    shelf: book::Shelf,
     prepared: Option<Prepared>,
     /// Whether `prepared` has taken in `requested`.
     is_current: bool,
@@ -131,8 +133,13 @@ impl Engine {
         let (task, signals) = (task(position, &limits, &options), Signals::new(prepared.pool.size()));
         let job = Arc::new(Job { task, table: prepared.table.clone(), signals });
         let (sender, inbox) = unbounded();
-        let search = Search::spawn(Manager::new(job.clone(), options, limits, start), sender.clone(), inbox, on_event)?;
-        if verdict::at_once(&job.task).is_some() {
+        let is_settled = verdict::at_once(&job.task).is_some();
+        let from_book = self.shelf.answer(position, &limits, &options.book).filter(|_| !is_settled);
+        let needs_no_search = is_settled || from_book.is_some();
+        let mut manager = Manager::new(job.clone(), options, limits, start);
+        manager.from_book = from_book;
+        let search = Search::spawn(manager, sender.clone(), inbox, on_event)?;
+        if needs_no_search {
             drop(sender.send(Message::Finished { thread: 0, report: Report::default() }));
         } else {
             prepared.pool.start(job, sender.clone());
@@ -188,6 +195,7 @@ impl Engine {
         let mut warnings = Vec::new();
         let (tier, options) = (tier()?, self.with_overrides(&mut warnings));
         let evaluation = self.networks.evaluation(&options)?;
+        self.shelf.update(&options.book, &mut warnings);
 
         let (mut pool, mut table, mut is_used, mut is_stale) = (None, None, false, false);
         if let Some(old) = self.prepared.take() {
@@ -222,6 +230,7 @@ impl Engine {
                 Some(path) => format!("{evaluation} from {}", path.display()),
                 None => evaluation.to_string(),
             },
+            book: self.shelf.describe(),
             warnings,
         };
         let prepared = Prepared { options, evaluation, pool, table, is_used, is_lent: false };

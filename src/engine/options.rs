@@ -54,6 +54,7 @@ pub struct Options {
     pub shortest_mate: bool,
     pub omit_futile_interpositions: bool,
     pub log_file: String,
+    pub book: super::book::BookOptions,
     pub params: Params,
 }
 
@@ -88,13 +89,14 @@ impl Default for Options {
             shortest_mate: true,
             omit_futile_interpositions: false,
             log_file: String::new(),
+            book: Default::default(),
             params: Params::default(),
         }
     }
 }
 
 /// An option's type, and where its value is kept.
-enum Field<'a> {
+pub(super) enum Field<'a> {
     Spin(&'a mut i64, i64, i64),
     Check(&'a mut bool),
     /// The names of false and true.
@@ -110,7 +112,6 @@ impl Options {
     fn fields(&mut self) -> Vec<(&'static str, Field<'_>)> {
         use Field::*;
         let ([usi_hash, hash], [black_draw, white_draw]) = (&mut self.hash_by_name, &mut self.draw_value);
-        #[allow(unused_mut)]
         let mut fields = vec![
             ("Threads", Spin(&mut self.threads, 1, MAX_THREADS)),
             ("USI_Hash", Spin(usi_hash, 1, MAX_HASH)),
@@ -142,6 +143,7 @@ impl Options {
             ("OmitFutileInterpositions", Check(&mut self.omit_futile_interpositions)),
             ("DebugLogFile", Text(&mut self.log_file)),
         ];
+        fields.extend(self.book.fields());
         #[cfg(feature = "tune")]
         fields.extend(self.params.fields().into_iter().map(|(name, value, min, max)| (name, Spin(value, min, max))));
         fields

@@ -14,6 +14,8 @@ pub struct Status {
     pub vector_tier: String,
     /// For people to read.
     pub evaluation: String,
+    /// For people to read.
+    pub book: Option<String>,
     pub warnings: Vec<Warning>,
 }
 
@@ -21,6 +23,7 @@ impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { threads, bound_nodes, hash_mib, vector_tier, evaluation, .. } = self;
         write!(f, "threads {threads}, hash {hash_mib} MiB, vector tier {vector_tier}, evaluation {evaluation}")?;
+        self.book.iter().try_for_each(|book| write!(f, ", book {book}"))?;
         if *bound_nodes > 0 { write!(f, ", memory nodes {bound_nodes}") } else { Ok(()) }
     }
 }
@@ -37,6 +40,8 @@ pub enum Warning {
     Binding { cause: String },
     #[error("{}: {cause}", .path.display())]
     OptionFile { path: PathBuf, cause: String },
+    #[error("cannot read the book {}: {cause}", .path.display())]
+    Book { path: PathBuf, cause: String },
 }
 
 /// Why an engine cannot play.

@@ -35,7 +35,7 @@ impl<T: Zeroable> Pages<T> {
         let bytes = len.saturating_mul(size_of::<T>());
         let refusal = OutOfMemory { bytes };
         // Linux grants more than it has, and kills the process when the pages are used.
-        if available().is_some_and(|available| bytes > available) {
+        if available_memory().is_some_and(|available| bytes > available) {
             return Err(refusal);
         }
         let with_slack = bytes.checked_next_multiple_of(HUGE_PAGE).and_then(|whole| whole.checked_add(HUGE_PAGE));
@@ -68,18 +68,25 @@ impl<T> DerefMut for Pages<T> {
 }
 
 /// The bytes that can still be used, where the system would not refuse more by itself.
-fn available() -> Option<usize> {
-    if !cfg!(target_os = "linux") {
-        return None;
-    }
-    let number = |path: &str, label: &str| -> Option<usize> {
-        let text = std::fs::read_to_string(path).ok()?;
-        text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse().ok()
-    };
+pub fn available_memory() -> Option<usize> {
     let machine = number("/proc/meminfo", "MemAvailable:")?.saturating_mul(1024);
     let container = number("/sys/fs/cgroup/memory.max", "")
         .map(|limit| limit.saturating_sub(number("/sys/fs/cgroup/memory.stat", "anon ").unwrap_or(0)));
     Some(container.map_or(machine, |container| container.min(machine)))
+}
+
+/// The bytes of this process that are on huge pages, where the system tells.
+pub fn huge_page_memory() -> Option<usize> {
+    Some(number("/proc/self/smaps_rollup", "AnonHugePages:")?.saturating_mul(1024))
+}
+
+/// The number after `label` in one of Linux's status files.
+fn number(path: &str, label: &str) -> Option<usize> {
+    if !cfg!(target_os = "linux") {
+        return None;
+    }
+    let text = std::fs::read_to_string(path).ok()?;
+    text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse().ok()
 }
 
 #[cfg(test)]

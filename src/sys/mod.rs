@@ -1,7 +1,15 @@
 //! Everything that depends on the CPU or the operating system.
 
 pub mod cpu;
+pub mod file;
 mod memory;
 pub mod numa;
 
-pub use memory::{OutOfMemory, Pages};
+use std::hash::{BuildHasher, RandomState};
+
+pub use memory::{OutOfMemory, Pages, available_memory, huge_page_memory};
+
+/// A different number each time, from the system's randomness.
+pub fn seed() -> u64 {
+    RandomState::new().hash_one(())
+}

@@ -1,0 +1,151 @@
+//! A book as positions joined by moves: backing values up, and choosing where to grow.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap, HashSet};
+
+use crate::board::{Board, Position};
+use crate::book::{Table, score_of};
+use crate::types::{Move, Score};
+
+/// Going one ply deeper costs as much as a move that is this many centipawns worse than the best.
+const PLY_COST: i64 = 10;
+
+struct Edge {
+    mv: Move,
+    value: i32,
+    /// The searched position that it leads to.
+    child: Option<usize>,
+}
+
+struct Node {
+    board: Board,
+    ply: u32,
+    /// The legal moves.
+    edges: Vec<Edge>,
+    is_searched: bool,
+    /// The sum of its moves' counts.
+    count: u64,
+}
+
+impl Node {
+    fn best(&self) -> i32 {
+        self.edges.iter().map(|edge| edge.value).max().unwrap_or(0)
+    }
+}
+
+fn is_mate(value: i32) -> bool {
+    !matches!(score_of(value), Score::Centipawns(_))
+}
+
+/// Its nodes are in the order of the table's entries.
+pub(super) struct Graph {
+    nodes: Vec<Node>,
+    by_key: HashMap<u64, usize>,
+}
+
+impl Graph {
+    pub fn of(table: &Table) -> Self {
+        let nodes = table.boards().map(|(board, entry)| {
+            let legal = || entry.moves.iter().filter(|found| board.is_legal(found.mv));
+            Node {
+                board,
+                ply: entry.ply,
+                edges: legal().map(|found| Edge { mv: found.mv, value: found.value, child: None }).collect(),
+                is_searched: legal().map(|found| found.depth).min().is_some_and(|depth| depth > 0),
+                count: legal().fold(0, |sum, found| found.count.saturating_add(sum)),
+            }
+        });
+        let nodes: Vec<Node> = nodes.collect();
+        Self { by_key: nodes.iter().enumerate().map(|(index, node)| (node.board.key(), index)).collect(), nodes }
+    }
+
+    pub fn searched(&self) -> usize {
+        self.nodes.iter().filter(|node| node.is_searched).count()
+    }
+
+    fn searched_node(&self, key: u64) -> Option<usize> {
+        self.by_key.get(&key).copied().filter(|&index| self.nodes[index].is_searched)
+    }
+
+    /// Minimax, on a graph that may have cycles. Every move that stays in the book starts as a draw, and is revised
+    /// until nothing changes, so it keeps the value 0 exactly when neither side does better than to repeat.
+    pub fn backed_up(mut self) -> Self {
+        let mut inner = Vec::new();
+        for (index, node) in self.nodes.iter().enumerate().filter(|(_, node)| node.is_searched) {
+            let child = |edge: &Edge| self.searched_node(node.board.key_after(edge.mv));
+            inner.extend(node.edges.iter().enumerate().filter_map(|(at, edge)| Some((index, at, child(edge)?))));
+        }
+        // From the deepest up, a tree takes one pass.
+        inner.sort_by_key(|&(index, ..)| Reverse(self.nodes[index].ply));
+        for &(index, at, child) in &inner {
+            let edge = &mut self.nodes[index].edges[at];
+            (edge.value, edge.child) = (0, Some(child));
+        }
+        let mut has_changed = true;
+        while std::mem::take(&mut has_changed) {
+            for &(index, at, child) in &inner {
+                let below = self.nodes[child].best();
+                // A mate is one ply further from here.
+                let value = if is_mate(below) { below.signum() - below } else { -below };
+                has_changed |= std::mem::replace(&mut self.nodes[index].edges[at].value, value) != value;
+            }
+        }
+        self
+    }
+
+    /// Writes the values into the table that this was made from. A move's reply becomes the best one in the book.
+    pub fn store(&self, table: &mut Table) {
+        for (node, entry) in self.nodes.iter().zip(table.entries_mut()) {
+            for found in &mut entry.moves {
+                if let Some(edge) = node.edges.iter().find(|edge| edge.mv == found.mv)
+                    && let Some(child) = edge.child
+                {
+                    let reply = self.nodes[child].edges.iter().rev().max_by_key(|reply| reply.value);
+                    (found.value, found.ponder) = (edge.value, reply.map(|reply| reply.mv));
+                }
+            }
+            entry.sort();
+        }
+    }
+
+    /// Up to `count` positions to search, with their plies. Those that the book has from games come first, the most
+    /// played leading. Then come those that the players reach from a root by giving away the least.
+    pub fn frontier(
+        &self,
+        roots: &[Position],
+        count: usize,
+        wanted: impl Fn(&Board, u32) -> bool,
+    ) -> Vec<(Board, u32)> {
+        let mut waiting: Vec<&Node> = self.nodes.iter().filter(|node| !node.is_searched).collect();
+        waiting.retain(|node| wanted(&node.board, node.ply));
+        waiting.sort_by_key(|node| (Reverse(node.count), node.ply));
+        let mut found: Vec<(Board, u32)> = waiting.iter().take(count).map(|node| (node.board, node.ply)).collect();
+        if !found.is_empty() {
+            return found;
+        }
+
+        // Dijkstra's algorithm. A step is a board, and the move from it unless it is a root.
+        let mut steps: Vec<(&Board, Option<Move>, u32)> =
+            roots.iter().map(|root| (root.board(), None, root.ply())).collect();
+        let mut heap: BinaryHeap<_> = (0..steps.len()).map(|step| Reverse((0, step))).collect();
+        let mut seen = HashSet::new();
+        while found.len() < count
+            && let Some(Reverse((cost, step))) = heap.pop()
+        {
+            let (before, mv, ply) = steps[step];
+            let board = mv.map_or(*before, |mv| before.after(mv));
+            if !(wanted(&board, ply) && seen.insert(board.key())) {
+                continue;
+            }
+            let Some(node) = self.searched_node(board.key()).map(|index| &self.nodes[index]) else {
+                found.push((board, ply));
+                continue;
+            };
+            for edge in node.edges.iter().filter(|edge| !is_mate(edge.value)) {
+                heap.push(Reverse((cost + PLY_COST + i64::from(node.best()) - i64::from(edge.value), steps.len())));
+                steps.push((&node.board, Some(edge.mv), ply + 1));
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,106 @@
+//! Building an opening book.
+//!
+//! The book is its own state: a position has been searched if all its moves have a depth. So any book can be grown,
+//! and a build that was stopped goes on from its file.
+
+mod games;
+mod graph;
+
+use std::collections::HashSet;
+
+pub use games::GameTally;
+use graph::Graph;
+
+use crate::board::{Board, Position};
+use crate::book::{BookMove, Table, value_of};
+use crate::engine::{Engine, EngineError, Limits};
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// Where the tree starts.
+    pub roots: Vec<Position>,
+    /// How many searched positions the book is to have.
+    pub positions: usize,
+    /// The last ply to search.
+    pub plies: u32,
+    /// The moves to find in each position.
+    pub width: u16,
+    /// For each position.
+    pub nodes: u64,
+}
+
+pub struct Builder {
+    table: Table,
+    engine: Engine,
+    plan: Plan,
+    searched: usize,
+    /// The positions to search next, the most wanted last.
+    queue: Vec<(Board, u32)>,
+    /// Keys of positions where the game ends without a move.
+    ended: HashSet<u64>,
+}
+
+impl Builder {
+    pub fn new(table: Table, mut engine: Engine, plan: Plan) -> Self {
+        engine.forbid_book();
+        let searched = Graph::of(&table).searched();
+        Self { table, engine, plan, searched, queue: Vec::new(), ended: HashSet::new() }
+    }
+
+    pub fn searched(&self) -> usize {
+        self.searched
+    }
+
+    /// Searches one more position. False once the plan is met, or nothing is left to search.
+    pub fn step(&mut self) -> Result<bool, EngineError> {
+        if self.searched >= self.plan.positions {
+            return Ok(false);
+        }
+        if self.queue.is_empty() {
+            // Choosing takes time in line with the book's size, so it is done for a batch that grows with it.
+            let wanted = |board: &Board, ply| ply <= self.plan.plies && !self.ended.contains(&board.key());
+            self.queue = Graph::of(&self.table).backed_up().frontier(&self.plan.roots, 1 + self.searched / 16, wanted);
+            self.queue.reverse();
+        }
+        let Some((board, ply)) = self.queue.pop() else { return Ok(false) };
+        let position = Position::from_board(board, ply);
+
+        let mut found = self.search(&position, Vec::new())?;
+        if found.is_empty() {
+            self.ended.insert(board.key());
+            return Ok(true);
+        }
+        // Moves that came from games need values too.
+        let known = self.table.get(&board).into_iter().flat_map(|entry| &entry.moves).map(|known| known.mv);
+        let others: Vec<_> = known.filter(|&mv| board.is_legal(mv) && found.iter().all(|new| new.mv != mv)).collect();
+        for mv in others {
+            found.extend(self.search(&position, vec![mv])?);
+        }
+        let entry = self.table.entry(&board, ply);
+        for new in found {
+            let is_known = entry.moves.iter().any(|old| old.mv == new.mv);
+            entry.add(BookMove { count: u64::from(!is_known), ..new });
+        }
+        self.searched += 1;
+        Ok(true)
+    }
+
+    /// The book so far, with each move's value backed up from the positions below it.
+    pub fn table(&mut self) -> &Table {
+        Graph::of(&self.table).backed_up().store(&mut self.table);
+        &self.table
+    }
+
+    /// The best of `moves`, or of all if it is empty.
+    fn search(&mut self, position: &Position, moves: Vec<crate::types::Move>) -> Result<Vec<BookMove>, EngineError> {
+        let width = u64::from(self.plan.width);
+        let nodes = if moves.is_empty() { self.plan.nodes } else { self.plan.nodes.div_ceil(width) };
+        self.engine.set_option("MultiPV", &width.to_string()).expect("the width is within MultiPV's range");
+        let progress = self.engine.go(position, Limits { moves, ..Limits::nodes(nodes) }, |_| {})?.wait().progress;
+        let found = progress.variations.iter().filter_map(|line| {
+            let (ponder, value, depth) = (line.moves.get(1).copied(), value_of(line.score), line.depth.max(1) as u16);
+            Some(BookMove { ponder, value, depth, ..BookMove::new(*line.moves.first()?) })
+        });
+        Ok(found.collect())
+    }
+}

@@ -1,0 +1,3 @@
+//! Work that takes many searches.
+
+pub mod book;

@@ -1,0 +1,140 @@
+//! The YBB binary format: a header, an index of positions, then their moves.
+
+use std::io::{self, Read, Write};
+
+use super::entry::{BookMove, Item, Place};
+use super::packed::{Packed, board_bytes, pack, pack_move, unpack, unpack_move};
+use super::probe::mix;
+use super::source::Source;
+use super::table::{Losses, Table};
+use crate::board::Board;
+
+/// What every version starts with.
+pub(super) const FAMILY: &[u8] = b"YANE-BINBOOK-";
+const MAGIC: &[u8; 16] = b"YANE-BINBOOK-V1\0";
+const HEADER_SIZE: u64 = 32;
+const SLOT_SIZE: u64 = 44;
+const HAS_DEPTHS: u64 = 1;
+
+fn read<const N: usize>(reader: &mut impl Read) -> io::Result<[u8; N]> {
+    let mut bytes = [0; N];
+    match reader.read_exact(&mut bytes) {
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(cut_short()),
+        outcome => outcome.map(|()| bytes),
+    }
+}
+
+fn cut_short() -> io::Error {
+    io::Error::other("it is cut short or damaged")
+}
+
+struct Header {
+    positions: u64,
+    move_size: u64,
+    moves_start: u64,
+}
+
+/// A position in the index.
+struct Slot {
+    packed: Packed,
+    ply: u16,
+    /// In the file.
+    moves_start: u64,
+    moves_size: u64,
+}
+
+impl Header {
+    fn read(source: &Source) -> io::Result<Self> {
+        let mut reader = source.from(0);
+        let magic = read(&mut reader)?;
+        let (positions, flags) = (u64::from_le_bytes(read(&mut reader)?), u64::from_le_bytes(read(&mut reader)?));
+        if magic != *MAGIC || flags & !HAS_DEPTHS != 0 {
+            return Err(io::Error::other("it is a later kind of YBB book, with an unknown version or flags"));
+        }
+        let moves_start = positions.saturating_mul(SLOT_SIZE).saturating_add(HEADER_SIZE);
+        let move_size = if flags == HAS_DEPTHS { 6 } else { 4 };
+        if moves_start > source.len() { Err(cut_short()) } else { Ok(Self { positions, move_size, moves_start }) }
+    }
+
+    fn slot(&self, source: &Source, reader: &mut impl Read) -> io::Result<Slot> {
+        let bytes: [u8; SLOT_SIZE as usize] = read(reader)?;
+        let reader = &mut &bytes[..];
+        let slot = Slot {
+            packed: read(reader)?,
+            moves_start: u64::from_le_bytes(read(reader)?).saturating_add(self.moves_start),
+            ply: u16::from_le_bytes(read(reader)?),
+            moves_size: u64::from(u16::from_le_bytes(read(reader)?)) * self.move_size,
+        };
+        if slot.moves_start.saturating_add(slot.moves_size) > source.len() { Err(cut_short()) } else { Ok(slot) }
+    }
+
+    fn items(&self, source: &Source, slot: &Slot, visit: &mut dyn FnMut(Item)) -> io::Result<()> {
+        let read = unpack(&slot.packed).map(|board| (board, slot.ply.max(1).into()));
+        visit(Item::Position { read, spelling: &slot.packed });
+        let mut bytes = vec![0; slot.moves_size as usize];
+        source.from(slot.moves_start).read_exact(&mut bytes)?;
+        for fields in bytes.chunks(self.move_size as usize) {
+            let word = |index: usize| fields.as_chunks().0.get(index).map_or(0, |&pair| u16::from_le_bytes(pair));
+            match unpack_move(word(0)) {
+                Some(mv) => {
+                    visit(Item::Move(BookMove { value: (word(1) as i16).into(), depth: word(2), ..BookMove::new(mv) }))
+                }
+                None if word(0) == 0 => visit(Item::NoMove),
+                None => visit(Item::Junk(format!("{:#06x} is not a move", word(0)))),
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn each(source: &Source, visit: &mut dyn FnMut(Place, Item)) -> io::Result<()> {
+    let (header, mut reader) = (Header::read(source)?, source.buffered_from(HEADER_SIZE));
+    (1..=header.positions).try_for_each(|number| {
+        header.items(source, &header.slot(source, &mut reader)?, &mut |item| visit(Place::Position(number), item))
+    })
+}
+
+/// Shows `visit` the position whose slot is at `offset`, and its moves.
+pub(super) fn read_at(source: &Source, offset: u64, visit: &mut dyn FnMut(Item)) -> io::Result<()> {
+    let header = Header::read(source)?;
+    header.items(source, &header.slot(source, &mut source.from(offset))?, visit)
+}
+
+/// Gives `add` the [`hash`] and the offset of each position.
+pub(super) fn index(source: &Source, add: &mut dyn FnMut(u64, u64)) -> io::Result<()> {
+    let (header, mut reader) = (Header::read(source)?, source.buffered_from(HEADER_SIZE));
+    for number in 0..header.positions {
+        add(mix(0, board_bytes(&header.slot(source, &mut reader)?.packed)), HEADER_SIZE + number * SLOT_SIZE);
+    }
+    Ok(())
+}
+
+/// `None` for a position that the format cannot hold.
+pub(super) fn hash(board: &Board) -> Option<u64> {
+    Some(mix(0, board_bytes(&pack(board)?)))
+}
+
+pub(super) fn write(table: &Table, out: &mut dyn Write, losses: &mut Losses) -> io::Result<()> {
+    let mut slots: Vec<_> = table.boards().filter_map(|(board, entry)| Some((pack(&board)?, entry))).collect();
+    slots.sort_unstable_by_key(|&(packed, _)| packed);
+    losses.positions += table.entries.len() - slots.len();
+    losses.comments += table.preface.len();
+
+    out.write_all(&[&MAGIC[..], &(slots.len() as u64).to_le_bytes(), &HAS_DEPTHS.to_le_bytes()].concat())?;
+    let mut offset = 0_u64;
+    for (packed, entry) in &slots {
+        // There are fewer than 2^16 different moves.
+        let (ply, count) = (u16::try_from(entry.ply).unwrap_or(u16::MAX), entry.moves.len() as u16);
+        [&packed[..], &offset.to_le_bytes(), &ply.to_le_bytes(), &count.to_le_bytes()]
+            .iter()
+            .try_for_each(|field| out.write_all(field))?;
+        offset += 6 * u64::from(count);
+        losses.comments += entry.comments.len();
+    }
+    for found in slots.iter().flat_map(|(_, entry)| &entry.moves) {
+        let value = found.value.clamp(i16::MIN.into(), i16::MAX.into());
+        out.write_all([pack_move(found.mv), value as u16, found.depth].map(u16::to_le_bytes).as_flattened())?;
+        losses.details += usize::from(found.ponder.is_some() || found.count != 1 || value != found.value);
+    }
+    Ok(())
+}

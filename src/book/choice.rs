@@ -1,0 +1,64 @@
+//! Which of a book's moves to play.
+
+use super::{BookMove, Matching};
+use crate::types::{Color, Random};
+
+/// Each field is one of YaneuraOu's options.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Policy {
+    pub matching: Matching,
+    /// The last ply to play from the book.
+    pub plies: i64,
+    /// How often to ignore the book, in percent.
+    pub ignore_rate: i64,
+    /// How far below the best value a move may be.
+    pub margin: i64,
+    /// By colour.
+    pub least_value: [i64; 2],
+    pub least_depth: i64,
+    /// Leave out moves that were played less than a tenth of the time.
+    pub narrow: bool,
+    /// Choose in proportion to the counts, rather than evenly.
+    pub by_count: bool,
+}
+
+impl Policy {
+    /// As a least value, this is no limit.
+    pub const ANY_VALUE: i64 = -99_999;
+
+    /// `moves` are best first. `None` leaves the choice to the search.
+    pub fn choose(&self, moves: &[BookMove], us: Color, ply: u32, random: &mut Random) -> Option<BookMove> {
+        if i64::from(ply) > self.plies || (random.below(100) as i64) < self.ignore_rate {
+            return None;
+        }
+        let total = |moves: &[BookMove]| moves.iter().map(|found| found.count as f64).sum::<f64>();
+        let least_count = if self.narrow { total(moves) / 10.0 } else { 0.0 };
+        let mut moves: Vec<BookMove> =
+            moves.iter().copied().filter(|found| found.count as f64 >= least_count).collect();
+        let best = moves.first().filter(|best| i64::from(best.depth) >= self.least_depth)?;
+        let least_value = self.least_value[us].max(i64::from(best.value) - self.margin);
+        moves.retain(|found| i64::from(found.value) >= least_value);
+
+        let mut left = total(&moves) * random.fraction();
+        let by_count = moves.iter().copied().find(|found| {
+            left -= found.count as f64;
+            left < 0.0
+        });
+        by_count.filter(|_| self.by_count).or_else(|| random.choose(&moves))
+    }
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            matching: Matching::default(),
+            plies: 200,
+            ignore_rate: 0,
+            margin: 30,
+            least_value: [Self::ANY_VALUE; 2],
+            least_depth: 0,
+            narrow: false,
+            by_count: false,
+        }
+    }
+}

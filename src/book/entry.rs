@@ -1,0 +1,105 @@
+//! What a book says about a position.
+
+use std::fmt;
+
+use crate::board::Board;
+use crate::types::score::{MATE, MAX_EVAL, is_decisive};
+use crate::types::{Move, Score};
+
+/// A move as a book gives it. It may be illegal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BookMove {
+    pub mv: Move,
+    pub ponder: Option<Move>,
+    /// For the side to move: see [`score_of`].
+    pub value: i32,
+    /// Zero if the move was never searched.
+    pub depth: u16,
+    /// How often it was played.
+    pub count: u64,
+}
+
+impl BookMove {
+    /// With what the formats assume where they say nothing.
+    pub fn new(mv: Move) -> Self {
+        Self { mv, ponder: None, value: 0, depth: 0, count: 1 }
+    }
+}
+
+/// A book's value is in centipawns, or else it is 32000 less the plies to a mate.
+pub fn score_of(value: i32) -> Score {
+    let is_mate = (-MATE..=MATE).contains(&value) && is_decisive(value);
+    if is_mate { Score::from_value(value) } else { Score::Centipawns(value) }
+}
+
+/// The inverse of [`score_of`].
+pub fn value_of(score: Score) -> i32 {
+    match score {
+        Score::Centipawns(centipawns) => centipawns.clamp(-MAX_EVAL, MAX_EVAL),
+        Score::Win(plies) => MATE - plies as i32,
+        Score::Loss(plies) => plies as i32 - MATE,
+    }
+}
+
+/// A position's canonical SFEN without the ply number. Text books are sorted by it.
+pub fn key(board: &Board) -> String {
+    let mut sfen = board.to_sfen(1);
+    sfen.truncate(sfen.len() - " 1".len());
+    sfen
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Entry {
+    pub ply: u32,
+    pub moves: Vec<BookMove>,
+    /// Each is on the position or on one of its moves.
+    pub comments: Vec<(Option<Move>, String)>,
+}
+
+impl Entry {
+    /// A repeated move replaces the earlier one, and their counts add up.
+    pub fn add(&mut self, new: BookMove) {
+        match self.moves.iter_mut().find(|old| old.mv == new.mv) {
+            Some(old) => *old = BookMove { count: old.count.saturating_add(new.count), ..new },
+            None => self.moves.push(new),
+        }
+    }
+
+    /// Best first: by value, then by count.
+    pub fn sort(&mut self) {
+        self.moves.sort_by_key(|found| std::cmp::Reverse((found.value, found.count)));
+    }
+}
+
+/// Where something is in a file, counting from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Line(u64),
+    /// In a binary book's index.
+    Position(u64),
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Line(number) => write!(f, "line {number}"),
+            Self::Position(number) => write!(f, "position {number}"),
+        }
+    }
+}
+
+/// What a format's reader finds, in the order of the file.
+// One exists at a time, so the size of the largest variant costs nothing.
+#[allow(clippy::large_enum_variant)]
+pub(super) enum Item<'a> {
+    /// `spelling` is the bytes that the file is meant to be sorted by. The error is why it is not a position.
+    Position { read: Result<(Board, u32), String>, spelling: &'a [u8] },
+    /// Of the last position.
+    Move(BookMove),
+    /// Where a move should be, the file says that there is none.
+    NoMove,
+    /// On the last position or move.
+    Comment(&'a str),
+    /// Why a line or a move cannot be read.
+    Junk(String),
+}

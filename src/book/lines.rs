@@ -1,0 +1,68 @@
+//! The lines of a file of any size, whatever their endings.
+
+use std::io::{self, Read};
+
+const MAX_LINE: usize = 1 << 20;
+const SMALLEST_READ: usize = 1 << 10;
+const LARGEST_READ: usize = 1 << 17;
+
+pub(super) struct Line<'a> {
+    /// From 1.
+    pub number: u64,
+    /// Bytes from where the reading began.
+    pub offset: u64,
+    pub bytes: &'a [u8],
+}
+
+/// Shows `visit` each line until it returns false. Reads start small, since a look-up wants only a few lines.
+pub(super) fn each(mut reader: impl Read, mut visit: impl FnMut(Line) -> bool) -> io::Result<()> {
+    let (mut buffer, mut wanted) = (Vec::new(), SMALLEST_READ);
+    let (mut number, mut base, mut follows_return) = (1, 0, false);
+    loop {
+        buffer.reserve(wanted);
+        if reader.by_ref().take(wanted as u64).read_to_end(&mut buffer)? == 0 {
+            visit(Line { number, offset: base, bytes: &buffer });
+            return Ok(());
+        }
+        let mut start = 0;
+        for end in memchr::memchr2_iter(b'\n', b'\r', &buffer) {
+            if !(follows_return && start == end && buffer[end] == b'\n') {
+                if !visit(Line { number, offset: base + start as u64, bytes: &buffer[start..end] }) {
+                    return Ok(());
+                }
+                number += 1;
+            }
+            (start, follows_return) = (end + 1, buffer[end] == b'\r');
+        }
+        buffer.drain(..start);
+        if buffer.len() > MAX_LINE {
+            return Err(io::Error::other(format!("line {number} is longer than the limit of {} MiB", MAX_LINE >> 20)));
+        }
+        (base, wanted) = (base + start as u64, LARGEST_READ.min(2 * wanted));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_ending_counts_once_wherever_a_read_stops() {
+        for length in SMALLEST_READ - 3..SMALLEST_READ + 2 {
+            let text = "x".repeat(length) + "\r\na\rb\n\nc";
+            let mut seen = Vec::new();
+            let visit = |line: Line| {
+                seen.push((line.number, line.offset as usize, line.bytes.len()));
+                true
+            };
+            each(text.as_bytes(), visit).unwrap();
+            let expected = [(2, 2, 1), (3, 4, 1), (4, 6, 0), (5, 7, 1)].map(|(n, at, len)| (n, length + at, len));
+            assert_eq!((seen[0], &seen[1..]), ((1, 0, length), &expected[..]));
+        }
+    }
+
+    #[test]
+    fn an_endless_line_is_refused() {
+        assert!(each(io::repeat(b'x'), |_| true).unwrap_err().to_string().contains("limit of 1 MiB"));
+    }
+}

@@ -1,0 +1,190 @@
+//! The DB2016 text format.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use super::entry::{BookMove, Item, Place, key};
+use super::lines;
+use super::source::Source;
+use super::table::Table;
+use crate::board::Board;
+use crate::types::Move;
+use crate::types::text::{decode, quote};
+
+const HEADER: &str = "#YANEURAOU-DB2016 1.00";
+/// Comments that the writer makes anew.
+const HEADINGS: [&str; 2] = ["YANEURAOU-DB", "NOE:"];
+/// A move, its reply, its value, its depth and its count.
+const FIELDS: usize = 5;
+
+pub(super) fn not_a_book(sign: &str) -> io::Error {
+    io::Error::other(format!("it is not a DB2016 or YBB book: {sign}"))
+}
+
+/// Each line is decoded alone, so a comment in a strange encoding spoils nothing else.
+fn text_of(line: &[u8]) -> Cow<'_, str> {
+    decode(line).unwrap_or_else(|| String::from_utf8_lossy(line))
+}
+
+/// What a line says, trimmed, and its comment.
+fn split(line: &str) -> (&str, Option<&str>) {
+    let (said, comment) = line.split_once('#').map_or((line, None), |(said, comment)| (said, Some(comment)));
+    let (said, comment) = said.find("//").map_or((said, comment), |at| (&said[..at], Some(&line[at + 2..])));
+    (said.trim_matches(is_blank), comment.map(str::trim_end))
+}
+
+/// Files joined end to end have byte-order marks in the middle, and DOS ended files with control-Z.
+fn is_blank(letter: char) -> bool {
+    letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{1a}')
+}
+
+fn sfen_of(said: &str) -> Option<&str> {
+    said.strip_prefix("sfen").filter(|rest| rest.is_empty() || rest.starts_with(is_blank)).map(str::trim_start)
+}
+
+fn is_none(word: &str) -> bool {
+    word.eq_ignore_ascii_case("none") || word == "resign"
+}
+
+/// Any run of blanks is one separator, except as ShogiHome 1.20 wrote lines: five fields, of which some are empty.
+fn fields(said: &str) -> Vec<&str> {
+    let words: Vec<&str> = said.split_whitespace().collect();
+    if (3..FIELDS).contains(&words.len()) {
+        let rest = &said[words[0].len()..];
+        let separator = &rest[..rest.len() - rest.trim_start().len()];
+        let spaced: Vec<&str> = said.split(separator).collect();
+        if spaced.len() == FIELDS && spaced.iter().filter(|field| !field.is_empty()).eq(&words) {
+            return spaced;
+        }
+    }
+    words
+}
+
+fn parse_move(said: &str) -> Item<'static> {
+    let fields = fields(said);
+    if is_none(fields[0]) {
+        return Item::NoMove;
+    }
+    let Ok(mv) = fields[0].parse() else { return Item::Junk(format!("{} is not a position or a move", quote(said))) };
+    let number = |index: usize| {
+        let parse = |text: &&str| text.parse::<i128>().or_else(|_| text.parse::<f64>().map(|real| real as i128));
+        fields.get(index).map(|text| parse(text).unwrap_or(0))
+    };
+    Item::Move(BookMove {
+        mv,
+        ponder: fields.get(1).and_then(|text| text.parse().ok()),
+        value: number(2).unwrap_or(0).clamp((-i32::MAX).into(), i32::MAX.into()) as i32,
+        depth: number(3).unwrap_or(0).clamp(0, u16::MAX.into()) as u16,
+        count: number(4).unwrap_or(1).clamp(0, u64::MAX.into()) as u64,
+    })
+}
+
+fn parse_position(sfen: &str) -> Result<(Board, u32), String> {
+    // The ply is often meaningless, so a strange one does not hide the position.
+    let without_ply = || sfen.split_whitespace().take(3).collect::<Vec<_>>().join(" ");
+    Board::from_sfen(sfen).or_else(|_| Board::from_sfen(&without_ply())).map_err(|error| error.to_string())
+}
+
+/// Shows `visit` the items of one line, and returns whether it opened a position.
+fn read_line(line: &[u8], visit: &mut dyn FnMut(Item)) -> bool {
+    let line = text_of(line);
+    let (said, comment) = split(&line);
+    let sfen = sfen_of(said);
+    match sfen {
+        Some(sfen) => visit(Item::Position { read: parse_position(sfen), spelling: sfen.as_bytes() }),
+        None if said.is_empty() => {}
+        None => visit(parse_move(said)),
+    }
+    if let Some(comment) = comment.filter(|text| !HEADINGS.iter().any(|start| text.trim_start().starts_with(start))) {
+        visit(Item::Comment(comment));
+    }
+    sfen.is_some()
+}
+
+pub(super) fn each(source: &Source, visit: &mut dyn FnMut(Place, Item)) -> io::Result<()> {
+    let (mut has_position, mut has_junk) = (false, false);
+    lines::each(source.from(0), |line| {
+        has_position |= read_line(line.bytes, &mut |item| {
+            has_junk |= matches!(item, Item::Junk(_));
+            visit(Place::Line(line.number), item);
+        });
+        true
+    })?;
+    if has_junk && !has_position { Err(not_a_book("no line starts with sfen")) } else { Ok(()) }
+}
+
+/// Shows `visit` the position whose line is at `offset`, and its moves.
+pub(super) fn read_at(source: &Source, offset: u64, visit: &mut dyn FnMut(Item)) -> io::Result<()> {
+    lines::each(source.from(offset), |line| {
+        let is_next = line.number > 1 && sfen_of(split(&text_of(line.bytes)).0).is_some();
+        if !is_next {
+            read_line(line.bytes, visit);
+        }
+        !is_next
+    })
+}
+
+/// Gives `add` the [`hash`] and the offset of each position. Only a line that is spelled strangely is parsed.
+pub(super) fn index(source: &Source, add: &mut dyn FnMut(u64, u64)) -> io::Result<()> {
+    let mut has_position = false;
+    lines::each(source.from(0), |line| {
+        let found = match line.bytes {
+            [] | [b'1'..=b'9' | b'A'..=b'Z' | b'#', ..] => None,
+            bytes => bytes.strip_prefix(b"sfen ").and_then(hash_of_plain).or_else(|| {
+                let (board, _) = parse_position(sfen_of(split(&text_of(bytes)).0)?).ok()?;
+                Some(hash(&board))
+            }),
+        };
+        has_position |= found.inspect(|&hash| add(hash, line.offset)).is_some();
+        true
+    })?;
+    // An empty book is fine, and some other file is not.
+    if has_position { Ok(()) } else { each(source, &mut |_, _| {}) }
+}
+
+pub(super) fn hash(board: &Board) -> u64 {
+    hash_of_plain(key(board).as_bytes()).expect("a key is spelled plainly")
+}
+
+/// A hash that ignores the ply and the order of the hands, unless the SFEN is spelled in some other unusual way.
+fn hash_of_plain(sfen: &[u8]) -> Option<u64> {
+    let (board, rest) = sfen.split_at(memchr::memchr(b' ', sfen)?);
+    let [b' ', side @ (b'b' | b'w'), b' ', rest @ ..] = rest else { return None };
+    // Without an early exit, the compiler uses vectors.
+    let is_odd =
+        |(a, b): (&u8, &u8)| (a.is_ascii_digit() & b.is_ascii_digit()) | !a.is_ascii_graphic() | !b.is_ascii_graphic();
+    if board.iter().zip(board.get(1..)?).fold(false, |odd, pair| odd | is_odd(pair)) {
+        return None;
+    }
+    let hands = rest.split(|&byte| byte == b' ').next().filter(|hands| !hands.is_empty())?;
+    let (mut sum, mut count) = (u64::from(*side), 0_u64);
+    for &byte in hands {
+        match byte {
+            b'0'..=b'9' => count = (10 * count + u64::from(byte - b'0')).min(99),
+            b'A'..=b'Z' | b'a'..=b'z' => sum += std::mem::take(&mut count).max(1) * u64::from(byte).pow(4),
+            b'-' => {}
+            _ => return None,
+        }
+    }
+    Some(super::probe::mix(sum, board))
+}
+
+pub(super) fn write(table: &Table, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{HEADER}")?;
+    table.preface.iter().try_for_each(|comment| writeln!(out, "#{comment}"))?;
+    for (key, entry) in &table.entries {
+        let comments = |out: &mut dyn Write, subject: Option<Move>| {
+            entry.comments.iter().filter(|(on, _)| *on == subject).try_for_each(|(_, text)| writeln!(out, "#{text}"))
+        };
+        writeln!(out, "sfen {key} {}", entry.ply)?;
+        comments(out, None)?;
+        for &BookMove { mv, ponder, value, depth, count } in &entry.moves {
+            match ponder {
+                Some(ponder) => writeln!(out, "{mv} {ponder} {value} {depth} {count}")?,
+                None => writeln!(out, "{mv} none {value} {depth} {count}")?,
+            }
+            comments(out, Some(mv))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,229 @@
+//! From the facts to what should be changed.
+
+use serde::Serialize;
+
+use super::measure::Facts;
+use crate::board::EnteringKingRule;
+use crate::engine::{EngineError, Warning};
+
+/// The least that the engine keeps back with `AutoMargin` when it has one second for a move.
+const AUTO_MARGIN_MS: i64 = 110;
+/// The table should hold a move of this many seconds, at about this many bytes for each node.
+const LONG_MOVE_SECONDS: f64 = 20.0;
+const BYTES_PER_NODE: f64 = 5.0;
+/// What the rest of the machine needs, so that the table is never swapped out.
+const SPARE_MIB: usize = 512;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Level {
+    Ok,
+    /// It costs strength, or may be a mistake.
+    Warning,
+    /// It would lose games.
+    Problem,
+}
+
+#[derive(Serialize)]
+pub(super) struct Finding {
+    pub level: Level,
+    pub topic: &'static str,
+    pub found: String,
+    pub advice: Option<String>,
+}
+
+impl Finding {
+    fn new(topic: &'static str, found: impl ToString) -> Self {
+        Self { level: Level::Ok, topic, found: found.to_string(), advice: None }
+    }
+
+    /// The first that applies is the one given.
+    fn or(self, level: Level, applies: bool, advice: impl ToString) -> Self {
+        if applies && self.level == Level::Ok { Self { level, advice: Some(advice.to_string()), ..self } } else { self }
+    }
+}
+
+pub(super) fn cannot_start(error: &EngineError) -> Finding {
+    let (topic, advice) = match error {
+        EngineError::Network { .. } => ("network", "Correct EvalDir or EvalFile."),
+        EngineError::VectorTier(_) => ("vector tier", "Unset IDATEN_SIMD."),
+        _ => ("memory", "Close other programs, or lower Threads and USI_Hash."),
+    };
+    Finding::new(topic, error).or(Level::Problem, true, advice)
+}
+
+pub(super) fn findings(facts: &Facts) -> Vec<Finding> {
+    let checks = [tier, threads, speed_up, memory, huge_pages, network, book, lateness, settings];
+    let others = facts.status.warnings.iter().filter_map(|warning| match warning {
+        Warning::Binding { .. } => {
+            Some(Finding::new("threads", warning).or(Level::Warning, true, "Set NumaPolicy to auto."))
+        }
+        Warning::OptionFile { .. } => {
+            Some(Finding::new("settings", warning).or(Level::Problem, true, "Correct that file."))
+        }
+        _ => None,
+    });
+    checks.iter().map(|check| check(facts)).chain(others).collect()
+}
+
+fn tier(Facts { status, best_tier, .. }: &Facts) -> Finding {
+    Finding::new("vector tier", &status.vector_tier)
+        .or(Level::Warning, status.vector_tier != *best_tier, format!("Unset IDATEN_SIMD: this CPU runs {best_tier}."))
+        .or(Level::Warning, cfg!(debug_assertions), "This is a slow debug build: build with --release.")
+}
+
+fn threads(&Facts { ref options, ref status, cores, .. }: &Facts) -> Finding {
+    let (asked, change) = (options.threads as usize, format!("Set Threads to {cores}"));
+    Finding::new("threads", format!("{asked} on {cores} cores"))
+        .or(Level::Problem, asked > cores, format!("{change}: threads that wait for a core are weak, and move late."))
+        .or(Level::Problem, status.threads < asked, "The system refused that many threads: raise its limit.")
+        .or(Level::Warning, asked < cores - cores / 8, format!("{change}, unless other programs need the rest."))
+}
+
+fn speed_up(&Facts { ref status, speeds: [alone, together], .. }: &Facts) -> Finding {
+    let (threads, speed_up) = (status.threads, together / alone.max(1.0));
+    let found = format!("{speed_up:.2} times one thread: {together:.0} nodes a second against {alone:.0}");
+    // Two threads on one physical core give about 0.6 each.
+    let advice = "The threads do not get a core each: close other programs, and check power saving and CPU quotas.";
+    Finding::new("speed-up", found).or(Level::Warning, speed_up < 0.55 * threads as f64, advice)
+}
+
+fn memory(Facts { options, status, speeds, free_mib, .. }: &Facts) -> Finding {
+    let (asked, hash) = (options.hash as usize, status.hash_mib);
+    let most = free_mib.map(|free| ((hash + free).saturating_sub(SPARE_MIB) * 3 / 4).max(1));
+    let enough = ((speeds[1] * LONG_MOVE_SECONDS * BYTES_PER_NODE) as usize >> 20).next_power_of_two();
+    let better = most.map_or(enough, |most| most.min(enough));
+    let lower = most.map_or("Lower USI_Hash".into(), |most| format!("Set USI_Hash to {most} or less"));
+    let free = free_mib.map_or("the system does not say what is free".into(), |free| format!("{free} MiB still free"));
+    let is_refused = status.warnings.iter().any(|warning| matches!(warning, Warning::Hash { .. }));
+    let is_tight = free_mib.is_some_and(|free| free < SPARE_MIB.min(hash));
+    Finding::new("memory", format!("hash {hash} MiB, {free}"))
+        .or(Level::Problem, is_refused, format!("{lower}: there is no room for {asked} MiB."))
+        .or(Level::Problem, is_tight, format!("{lower}: the system may swap, or kill the engine."))
+        .or(Level::Warning, hash <= better / 2, format!("Set USI_Hash to {better}: a long move would fill this table."))
+}
+
+fn huge_pages(Facts { status, huge_mib, .. }: &Facts) -> Finding {
+    let Some(huge) = *huge_mib else { return Finding::new("huge pages", "not used on this system") };
+    let advice = "They make the search faster. As root, write madvise to /sys/kernel/mm/transparent_hugepage/enabled; \
+        if it is set already, memory is fragmented, and a restart helps.";
+    let percent = (100 * huge / status.hash_mib.max(1)).min(100);
+    Finding::new("huge pages", format!("{percent}% of the hash")).or(Level::Warning, percent < 50, advice)
+}
+
+fn network(&Facts { ref options, ref status, is_scale_given, piece_ratio, .. }: &Facts) -> Finding {
+    if status.evaluation == "material" {
+        let advice = "Set EvalDir to a folder with an nn.bin: counting pieces loses to any engine with a network.";
+        return Finding::new("network", "none").or(Level::Problem, true, advice);
+    }
+    let (scale, is_own_file) = (options.fv_scale, !(options.eval_dir.is_empty() && options.eval_file.is_empty()));
+    let change = "Set FV_SCALE to what the network's publisher gives";
+    let is_blind = scale as f64 * piece_ratio < 2.0;
+    // Networks differ, so only a scale that is several times off can be told.
+    let (is_far_off, way) = (!(0.3..6.0).contains(&piece_ratio), if piece_ratio < 1.0 { "high" } else { "low" });
+    Finding::new("network", format!("{}; pieces count {piece_ratio:.2} times their usual worth", status.evaluation))
+        .or(Level::Problem, is_blind, "This network does not value pieces: it is damaged or untrained.")
+        .or(Level::Problem, is_far_off, format!("{change}: {scale} is far too {way}."))
+        .or(Level::Warning, is_own_file && !is_scale_given, format!("{change}: {scale} is only a guess."))
+}
+
+fn book(Facts { status, opens_from_book, .. }: &Facts) -> Finding {
+    if let Some(warning) = status.warnings.iter().find(|warning| matches!(warning, Warning::Book { .. })) {
+        return Finding::new("book", warning).or(
+            Level::Problem,
+            true,
+            "Correct BookDir and BookFile, or set BookFile to no_book.",
+        );
+    }
+    let advice = "It gave no move in the start position: check the Book options, and try idaten book probe.";
+    Finding::new("book", status.book.as_deref().unwrap_or("none")).or(
+        Level::Warning,
+        status.book.is_some() && !opens_from_book,
+        advice,
+    )
+}
+
+fn lateness(Facts { options, lateness, .. }: &Facts) -> Finding {
+    let automatic = if options.auto_margin { AUTO_MARGIN_MS } else { 0 };
+    let (late, margin) =
+        (lateness.as_millis() as i64, automatic.max(options.network_delay).max(options.network_delay2));
+    let advice = format!("Set NetworkDelay2 to {} or more, or free some cores.", 3 * late + 100);
+    Finding::new("lateness", format!("a move came up to {late} ms late under load; the margin on 1 s is {margin} ms"))
+        .or(Level::Problem, late >= margin, &advice)
+        .or(Level::Warning, 2 * late >= margin, &advice)
+}
+
+fn settings(Facts { options, usi_option_file, .. }: &Facts) -> Finding {
+    use EnteringKingRule::*;
+    let is_limited = options.nodes_limit > 0 || options.depth_limit > 0;
+    let rule = options.entering_king;
+    let file = usi_option_file.as_ref().map(|path| path.display().to_string()).unwrap_or_default();
+    Finding::new("settings", format!("MultiPV {}, ResignValue {}, {rule}", options.multi_pv, options.resign_value))
+        .or(Level::Problem, is_limited, "Set NodesLimit and DepthLimit to 0: they stop the search with time to spare.")
+        .or(Level::Problem, options.multi_pv > 1, "Set MultiPV to 1: the other lines take time from the move.")
+        .or(Level::Problem, options.resign_value < 1000, "Raise ResignValue: it resigns games that can still be won.")
+        .or(
+            Level::Warning,
+            !matches!(rule, Points27 | Points27Handicap),
+            "Most events use CSARule27: check EnteringKingRule.",
+        )
+        .or(
+            Level::Warning,
+            !file.is_empty(),
+            format!("{file} applies under USI only: give its lines here as --option."),
+        )
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::engine::Engine;
+
+    /// The topics at fault on a good machine with eight cores, after a change.
+    fn faults(change: impl FnOnce(&mut Facts)) -> Vec<(&'static str, Level)> {
+        let mut engine = Engine::new();
+        [("Threads", "1"), ("USI_Hash", "1")].iter().for_each(|(name, value)| engine.set_option(name, value).unwrap());
+        let (mut status, mut options) = (engine.prepare().unwrap(), engine.options().clone());
+        (status.threads, status.hash_mib, status.evaluation) = (8, 4096, "HalfKP".into());
+        (options.threads, options.hash, options.eval_dir) = (8, 4096, "eval".into());
+        let mut facts = Facts {
+            best_tier: status.vector_tier.clone(),
+            options,
+            status,
+            cores: 8,
+            speeds: [1e6, 7.5e6],
+            free_mib: Some(8000),
+            huge_mib: Some(4096),
+            is_scale_given: true,
+            piece_ratio: 1.1,
+            opens_from_book: false,
+            lateness: Duration::from_millis(8),
+            usi_option_file: None,
+        };
+        change(&mut facts);
+        let at_fault =
+            findings(&facts).into_iter().filter(|found| found.level != Level::Ok && found.topic != "vector tier");
+        at_fault.map(|found| (found.topic, found.level)).collect()
+    }
+
+    #[test]
+    fn each_fault_is_found_alone() {
+        use Level::*;
+        assert_eq!(faults(|_| {}), []);
+        assert_eq!(faults(|facts| facts.cores = 4), [("threads", Problem)]);
+        assert_eq!(faults(|facts| facts.cores = 16), [("threads", Warning)]);
+        assert_eq!(faults(|facts| facts.speeds[1] = 3e6), [("speed-up", Warning)]);
+        assert_eq!(faults(|facts| facts.free_mib = Some(100)), [("memory", Problem)]);
+        assert_eq!(faults(|facts| facts.status.hash_mib = 64), [("memory", Warning)]);
+        assert_eq!(faults(|facts| facts.huge_mib = Some(0)), [("huge pages", Warning)]);
+        assert_eq!(faults(|facts| facts.is_scale_given = false), [("network", Warning)]);
+        assert_eq!(faults(|facts| facts.piece_ratio = 8.0), [("network", Problem)]);
+        assert_eq!(faults(|facts| facts.status.evaluation = "material".into()), [("network", Problem)]);
+        assert_eq!(faults(|facts| facts.status.book = Some("book.db".into())), [("book", Warning)]);
+        assert_eq!(faults(|facts| facts.lateness = Duration::from_millis(70)), [("lateness", Warning)]);
+        assert_eq!(faults(|facts| facts.lateness = Duration::from_millis(300)), [("lateness", Problem)]);
+        assert_eq!(faults(|facts| facts.options.nodes_limit = 1000), [("settings", Problem)]);
+    }
+}

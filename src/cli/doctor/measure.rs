@@ -1,0 +1,135 @@
+//! Finding out what the machine and the options give.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use crate::board::Position;
+use crate::engine::{self, Engine, EngineError, Limits, Options, Status};
+use crate::eval::material;
+use crate::simd::Tier;
+use crate::sys;
+use crate::types::{PieceKind, Square};
+
+/// An opening, then two middle games.
+const POSITIONS: [&str; 3] = [
+    "startpos moves 7g7f 3c3d 2g2f 8c8d 2f2e 8d8e 6i7h 4a3b",
+    "startpos moves 7g7f 3c3d 2g2f 4c4d 3i4h 8b4b 5i6h 5a6b 6h7h 6b7b 5g5f 7b8b 4i5h 7a7b 9g9f 9c9d 2f2e 2b3c",
+    "startpos moves 7g7f 8c8d 7i6h 3c3d 6h7g 7a6b 2g2f 3a4b 3i4h 4a3b 6i7h 5a4a 5i6i 6a5b 5g5f 5c5d 4i5h 4b3c",
+];
+const SPEED_TIME: Duration = Duration::from_millis(300);
+const QUICK_MOVE: Duration = Duration::from_millis(40);
+const QUICK_MOVES: usize = 30;
+
+pub(super) struct Facts {
+    /// With the overrides from files.
+    pub options: Options,
+    pub status: Status,
+    pub best_tier: String,
+    pub cores: usize,
+    /// Nodes per second, with one thread and with all that were asked for.
+    pub speeds: [f64; 2],
+    /// What is still free with everything loaded, and what is on huge pages, where the system tells.
+    pub free_mib: Option<usize>,
+    pub huge_mib: Option<usize>,
+    /// Whether `FV_SCALE` was chosen, rather than left as it comes.
+    pub is_scale_given: bool,
+    /// What the evaluation thinks of winning a piece, as a multiple of its usual worth.
+    pub piece_ratio: f64,
+    /// Whether the book gave a move in the start position.
+    pub opens_from_book: bool,
+    /// The most that a move came after its time, with every core also busy with something else.
+    pub lateness: Duration,
+    pub usi_option_file: Option<PathBuf>,
+}
+
+pub(super) fn facts(mut engine: Engine, is_scale_given: bool) -> Result<Facts, EngineError> {
+    let asked_scale = engine.options().fv_scale;
+    let status = engine.prepare()?;
+    let (options, cores) = (engine.options().clone(), sys::cpu::cores());
+    let [free_mib, huge_mib] = [sys::available_memory(), sys::huge_page_memory()].map(|bytes| Some(bytes? >> 20));
+    let opens_from_book = engine.go(&Position::startpos(), Limits::depth(1), |_| {})?.wait().progress.nodes == 0;
+
+    engine.forbid_book();
+    let positions = POSITIONS.map(|line| line.parse::<Position>().expect("the line is legal"));
+    let set = |engine: &mut Engine, name, value| engine.set_option(name, value).expect("the value is in range");
+    ["NodesLimit", "DepthLimit"].into_iter().for_each(|limit| set(&mut engine, limit, "0"));
+    let together = speed(&mut engine, &positions)?;
+    let lateness = under_load(cores, || lateness(&mut engine, &positions))?;
+    set(&mut engine, "Threads", "1");
+    let alone = if status.threads == 1 { together } else { speed(&mut engine, &positions)? };
+
+    let option_file = engine::locate("engine_options.txt");
+    let has_scale_file =
+        !options.eval_dir.is_empty() && engine::locate(&options.eval_dir).join("eval_options.txt").is_file();
+    Ok(Facts {
+        best_tier: Tier::supported().last().map(Tier::to_string).unwrap_or_default(),
+        speeds: [alone, together],
+        is_scale_given: is_scale_given || has_scale_file || options.fv_scale != asked_scale,
+        piece_ratio: piece_ratio(&mut engine, &positions)?,
+        usi_option_file: option_file.is_file().then_some(option_file),
+        options,
+        status,
+        cores,
+        free_mib,
+        huge_mib,
+        opens_from_book,
+        lateness,
+    })
+}
+
+fn speed(engine: &mut Engine, positions: &[Position]) -> Result<f64, EngineError> {
+    engine.prepare()?;
+    let mut sum = 0;
+    for position in positions {
+        sum += engine.go(position, Limits::move_time(SPEED_TIME), |_| {})?.wait().progress.nodes_per_second();
+    }
+    Ok(sum as f64 / positions.len() as f64)
+}
+
+fn lateness(engine: &mut Engine, positions: &[Position]) -> Result<Duration, EngineError> {
+    positions.iter().cycle().take(QUICK_MOVES).try_fold(Duration::ZERO, |worst, position| {
+        let start = Instant::now();
+        engine.go(position, Limits::move_time(QUICK_MOVE), |_| {})?.wait();
+        Ok(worst.max(start.elapsed().saturating_sub(QUICK_MOVE)))
+    })
+}
+
+/// Runs `work` while as many other threads spin.
+fn under_load<T>(threads: usize, work: impl FnOnce() -> T) -> T {
+    struct Raise<'a>(&'a AtomicBool);
+
+    impl Drop for Raise<'_> {
+        fn drop(&mut self) {
+            self.0.store(true, Relaxed);
+        }
+    }
+
+    let is_done = AtomicBool::new(false);
+    std::thread::scope(|scope| {
+        let _raised_even_by_a_panic = Raise(&is_done);
+        for _ in 0..threads {
+            scope.spawn(|| std::iter::repeat_with(std::hint::spin_loop).find(|()| is_done.load(Relaxed)));
+        }
+        work()
+    })
+}
+
+/// Hands each of the other side's pieces in turn to the side to move.
+fn piece_ratio(engine: &mut Engine, positions: &[Position]) -> Result<f64, EngineError> {
+    let (mut gained, mut usual) = (0, 0);
+    for position in positions {
+        let (board, us, before) = (position.board(), position.side_to_move(), engine.evaluate(position)?);
+        for square in Square::all() {
+            let mut setup = board.to_setup();
+            let taken =
+                setup.squares[square].take().filter(|piece| piece.color() != us && piece.kind() != PieceKind::King);
+            let Some(taken) = taken else { continue };
+            setup.hands[us][taken.kind().unpromoted()] += 1;
+            let Ok(richer) = setup.build() else { continue };
+            gained += engine.evaluate(&Position::from_board(richer, position.ply()))? - before;
+            usual += material(&richer) - material(board);
+        }
+    }
+    Ok(f64::from(gained) / f64::from(usual))
+}

@@ -1,0 +1,94 @@
+//! The files that games are saved in.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use crate::sys::{self, file};
+
+const LONGEST_NAME: usize = 150;
+
+/// Makes the folder, and finds out now rather than in a game whether it can be written to.
+pub(super) fn prepare(folder: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    let probe = folder.join(format!(".idaten-{:016x}.tmp", sys::seed()));
+    File::create_new(&probe)?;
+    fs::remove_file(probe)
+}
+
+/// One game's file.
+pub(super) struct Archive {
+    folder: PathBuf,
+    stem: String,
+    path: Option<PathBuf>,
+    /// What the file holds, unless a write failed.
+    saved: Option<String>,
+}
+
+impl Archive {
+    pub fn new(folder: &Path, game_id: &str) -> Self {
+        Self { folder: folder.to_owned(), stem: stem(game_id), path: None, saved: Some(String::new()) }
+    }
+
+    /// A text that continues the last one is appended, which does not wait for the disk.
+    pub fn save(&mut self, text: String) -> io::Result<&Path> {
+        let path = match self.path.take() {
+            Some(path) => path,
+            None => self.create()?,
+        };
+        let path = self.path.insert(path);
+        let addition = self.saved.take().and_then(|saved| text.strip_prefix(&saved));
+        match addition.and_then(|addition| Some((File::options().append(true).open(&path).ok()?, addition))) {
+            Some((mut file, addition)) => {
+                file.write_all(addition.as_bytes())?;
+                // That outlives a crash of ours. This is for a power cut.
+                drop(std::thread::Builder::new().spawn(move || file.sync_data()));
+            }
+            None => file::replace(path, |out| out.write_all(text.as_bytes()))?,
+        }
+        self.saved = Some(text);
+        Ok(path)
+    }
+
+    /// An earlier game with the same name is kept.
+    fn create(&self) -> io::Result<PathBuf> {
+        fs::create_dir_all(&self.folder)?;
+        let mut path = self.folder.join(format!("{}.csa", self.stem));
+        for number in 2_u64.. {
+            match File::create_new(&path) {
+                Ok(_) => break,
+                Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error),
+                Err(_) => path.set_file_name(format!("{}-{number}.csa", self.stem)),
+            }
+        }
+        Ok(path)
+    }
+}
+
+/// A name that stays in the folder on any system, and that no shell or program takes for anything else.
+fn stem(game_id: &str) -> String {
+    let plain = |letter: char| if letter.is_ascii_alphanumeric() || "+-@".contains(letter) { letter } else { '_' };
+    let stem: String = game_id.chars().take(LONGEST_NAME).map(plain).collect();
+    let letters = stem.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    let is_device = ["CON", "PRN", "AUX", "NUL", "COM", "LPT"].iter().any(|name| letters.eq_ignore_ascii_case(name));
+    if stem.starts_with(char::is_alphanumeric) && !is_device { stem } else { format!("game{stem}") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_game_id_becomes_a_plain_name() {
+        let stems = ["wdoor+floodgate-300-10F+a+b+2026", "../x", "-rf", "", "com1", "C:\\a b"].map(stem);
+        assert_eq!(stems, ["wdoor+floodgate-300-10F+a+b+2026", "game___x", "game-rf", "game", "gamecom1", "C__a_b"]);
+    }
+
+    #[test]
+    fn a_file_that_vanishes_in_mid_game_is_written_again_whole() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut archive = Archive::new(folder.path(), "g");
+        fs::remove_file(archive.save("one\n".into()).unwrap()).unwrap();
+        assert_eq!(fs::read_to_string(archive.save("one\ntwo\n".into()).unwrap()).unwrap(), "one\ntwo\n");
+    }
+}

@@ -1,0 +1,159 @@
+//! A game as the server has told it: the moves, the clocks, the record and the result.
+
+use std::path::Path;
+
+use super::archive::Archive;
+use super::clock::{Clocks, Lag};
+use super::screen::Screen;
+use super::summary::Summary;
+use crate::board::{Position, Rules};
+use crate::engine::{Clock, Variation};
+use crate::record::{End, NodeId, PieceMove, Reason, Record, csa, header};
+use crate::types::{Color, Score};
+
+/// In a comment, as floodgate's other clients write it.
+const MATE_SCORE: i64 = 100_000;
+const COMMENT_PLIES: usize = 20;
+
+/// The server's words for why a game ended, and how to say them.
+const REASONS: [(&str, Reason, &str); 9] = [
+    ("#RESIGN", Reason::Resignation, "resignation"),
+    ("#JISHOGI", Reason::Declaration, "declaration"),
+    ("#TIME_UP", Reason::Time, "time"),
+    ("#ILLEGAL_MOVE", Reason::Foul, "illegal move"),
+    ("#ILLEGAL_ACTION", Reason::Foul, "illegal action"),
+    ("#OUTE_SENNICHITE", Reason::Foul, "perpetual check"),
+    ("#SENNICHITE", Reason::Repetition, "repetition"),
+    ("#MAX_MOVES", Reason::MoveLimit, "move limit"),
+    ("#CHUDAN", Reason::Interrupted, "interrupted"),
+];
+
+/// Why a game ended, and the words for it.
+pub(super) type Cause = (Reason, &'static str);
+
+pub(super) fn cause(line: &str) -> Option<Cause> {
+    REASONS.into_iter().find(|&(word, ..)| word == line).map(|(_, reason, words)| (reason, words))
+}
+
+pub(super) struct Game<'a> {
+    pub summary: Summary,
+    pub position: Position,
+    pub clocks: Clocks,
+    /// An illegal move that the server has echoed since the last legal one.
+    pub foul: Option<PieceMove>,
+    record: Record,
+    archive: Archive,
+    screen: &'a Screen,
+}
+
+/// In UTC.
+fn now() -> String {
+    jiff::Timestamp::now().strftime("%Y/%m/%d %H:%M:%S").to_string()
+}
+
+impl<'a> Game<'a> {
+    pub fn new(summary: Summary, folder: &Path, screen: &'a Screen) -> Self {
+        let position = summary.position.clone();
+        let mut record = Record::from_position(&position);
+        Color::ALL.into_iter().for_each(|color| record.headers.set(header::PLAYERS[color], &summary.names[color]));
+        record.headers.set(header::EVENT, &summary.id);
+        record.headers.set(header::START_TIME, now());
+        // Headers for these would need version 3, which not every viewer reads.
+        let conditions = &mut record.notes_mut(NodeId::ROOT).comments;
+        conditions.extend(Color::ALL.map(|color| format!("{color}: {}", summary.controls[color])));
+        conditions.extend(summary.max_plies.map(|plies| format!("Move limit: {plies}")));
+
+        let played = || position.boards().iter().map(|board| board.side_to_move()).zip(&summary.times);
+        for (id, (color, units)) in record.ids().skip(1).zip(played()) {
+            record.notes_mut(id).time = units.map(|units| summary.controls[color].duration(units));
+        }
+        let clocks = Clocks::new(summary.controls, played().map(|(color, units)| (color, units.unwrap_or(0.0))));
+        Self { archive: Archive::new(folder, &summary.id), summary, position, clocks, foul: None, record, screen }
+    }
+
+    /// Whether the server should be about to end the game by its own rules.
+    pub fn seems_over(&self) -> bool {
+        self.position.outcome(Rules { max_plies: self.summary.max_plies, ..Rules::default() }).is_some()
+    }
+
+    pub fn clock(&self, lag: &Lag) -> Option<Clock> {
+        let moves = self.summary.max_plies.map(|plies| plies.saturating_sub(self.position.ply()) / 2 + 1);
+        self.clocks.for_engine(self.summary.us, moves, lag)
+    }
+
+    /// Adds a legal move that was charged `units`.
+    pub fn add(&mut self, played: PieceMove, units: f64, comment: Option<String>) {
+        self.position.make(played.mv).expect("the move is legal");
+        let id = self.record.play(self.record.last(), played.mv).expect("the record keeps step with the position");
+        let notes = self.record.notes_mut(id);
+        notes.time = Some(self.summary.controls[played.piece.color()].duration(units));
+        notes.comments.extend(comment);
+        self.foul = None;
+    }
+
+    /// floodgate's comment on a move from the current position: Black's score, then the moves after this one.
+    pub fn comment(&self, variation: &Variation) -> String {
+        let score = match variation.score {
+            Score::Centipawns(centipawns) => centipawns.into(),
+            Score::Win(_) => MATE_SCORE,
+            Score::Loss(_) => -MATE_SCORE,
+        };
+        let (mut comment, mut board) = (format!("* {}", score * [1, -1][self.summary.us]), *self.position.board());
+        for (ply, &mv) in variation.moves.iter().enumerate().take(COMMENT_PLIES + 1) {
+            if ply > 0 {
+                comment += &format!(" {}", csa::write_move(PieceMove { piece: board.moved_piece(mv), mv }));
+            }
+            board.play(mv);
+        }
+        comment
+    }
+
+    /// Saves the record and shows the board. `score` is our last.
+    pub fn publish(&mut self, score: Option<Score>) {
+        if let Err(error) = self.archive.save(csa::write(&self.record)) {
+            self.screen.warn(format!("cannot save the record, and will try again: {error}"));
+        }
+        let last = self.record.last();
+        let played = self.record.step(last).piece_move().map_or("start".into(), csa::write_move);
+        let [black, white] =
+            Color::ALL.map(|color| format!("{color} {} {}", self.summary.names[color], self.clocks.show(color)));
+        let score = score.map_or(String::new(), |score| format!(" | our score {score}"));
+        self.screen.note(format!("\n{}{} {played} | {black} | {white}{score}", self.position, self.record.ply(last)));
+    }
+
+    /// What the reason alone says of the winner, for when the connection breaks before the server does.
+    pub fn implied_winner(&self, reason: Reason) -> Option<Color> {
+        match (reason, self.foul, self.position.outcome(Rules::default())) {
+            (Reason::Foul, Some(played), _) => Some(!played.piece.color()),
+            (Reason::Foul, _, Some(outcome)) => outcome.winner,
+            _ => End::implied(reason, self.position.side_to_move()).winner,
+        }
+    }
+
+    /// Ends the record, and reports the result. `units` is the time of a resignation or a declaration.
+    pub fn finish(mut self, (reason, words): Cause, winner: Option<Color>, units: Option<f64>) {
+        let reason = if reason == Reason::Declaration && winner.is_none() { Reason::Impasse } else { reason };
+        if let Some(played) = self.foul.filter(|_| reason == Reason::Foul) {
+            self.record.attempt(self.record.last(), played).expect("the last move was legal");
+        }
+        let id = self.record.end(self.record.last(), End { reason, winner }).expect("a game ends once");
+        let control = self.summary.controls[self.position.side_to_move()];
+        self.record.notes_mut(id).time = units.map(|units| control.duration(units));
+        self.record.notes_mut(id).comments.push(words.into());
+        self.record.headers.set(header::END_TIME, now());
+
+        let text = csa::write(&self.record);
+        match self.archive.save(text.clone()) {
+            Ok(path) => self.screen.note(format!("saved {}", path.display())),
+            Err(error) => self.screen.warn(format!("cannot save the record: {error}. Here it is:\n{text}")),
+        }
+        let result = match winner {
+            Some(winner) if winner == self.summary.us => "win",
+            Some(_) => "loss",
+            None if reason == Reason::Interrupted => "no result",
+            None => "draw",
+        };
+        let (Summary { id, us, names, .. }, plies) = (&self.summary, self.position.moves().len());
+        self.screen.result(format!("{result} ({words}) as {us} against {} after {plies} plies: {id}", names[!*us]));
+    }
+}

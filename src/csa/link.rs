@@ -1,0 +1,227 @@
+//! The connection: lines in and out, and keeping it alive.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{Shutdown, TcpStream, ToSocketAddrs};
+use std::time::{Duration, Instant};
+
+use crossbeam::channel::{Receiver, Sender, at, bounded, never, select_biased};
+
+use super::Account;
+use super::screen::Screen;
+use crate::types::text::decode;
+
+const MAX_LINE: usize = 64 << 10;
+/// Other players' chat comes as notices, and must not cost us the connection. So a longer one is cut short.
+const MAX_NOTICE: u64 = 64 << 20;
+const NOTICE: &str = "##[";
+const NETWORK_TIMEOUT: Duration = Duration::from_secs(10);
+/// An empty line is sent when nothing else has been for this long. Servers forbid more than one in 30 seconds.
+const KEEP_ALIVE: Duration = Duration::from_secs(40);
+
+/// A line that is neither empty nor a notice.
+pub(super) struct Line {
+    pub at: Instant,
+    /// For parsing only.
+    pub text: String,
+    /// For everything else: see [`Account::censor`].
+    pub shown: String,
+}
+
+/// Why a conversation cannot go on.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Break {
+    /// Logging in again may help.
+    #[error("{0}")]
+    Lost(String),
+    /// It would not.
+    #[error("{0}")]
+    Fatal(String),
+}
+
+/// What ended a wait.
+pub(super) enum Heard<T> {
+    Line(Line),
+    Interrupt,
+    /// From the channel that the caller gave. `None` if its sender has gone.
+    Other(Option<T>),
+    Nothing,
+}
+
+pub(super) struct Link<'a> {
+    stream: TcpStream,
+    lines: Receiver<Result<Line, Break>>,
+    interrupts: &'a Receiver<()>,
+    screen: &'a Screen,
+    keep_alive: Duration,
+    keep_alive_due: Instant,
+    kept_alive_at: Option<Instant>,
+    /// Empty lines sent since anything was heard, once the server has shown that it answers them.
+    unanswered: Option<u32>,
+}
+
+impl<'a> Link<'a> {
+    pub fn open(
+        address: (&str, u16),
+        account: &Account,
+        interrupts: &'a Receiver<()>,
+        screen: &'a Screen,
+    ) -> io::Result<Self> {
+        let mut stream = Err(io::Error::other("the name has no address"));
+        for address in address.to_socket_addrs()? {
+            stream = stream.or_else(|_| TcpStream::connect_timeout(&address, NETWORK_TIMEOUT));
+        }
+        let stream = stream?;
+        stream.set_nodelay(true)?;
+        stream.set_write_timeout(Some(NETWORK_TIMEOUT))?;
+        let (reader, account, (sender, lines)) = (BufReader::new(stream.try_clone()?), account.clone(), bounded(256));
+        std::thread::Builder::new()
+            .name("server reader".into())
+            .spawn(move || read_lines(reader, &account, &sender))?;
+        let (keep_alive, keep_alive_due) = (KEEP_ALIVE, Instant::now() + KEEP_ALIVE);
+        Ok(Self {
+            stream,
+            lines,
+            interrupts,
+            screen,
+            keep_alive,
+            keep_alive_due,
+            kept_alive_at: None,
+            unanswered: None,
+        })
+    }
+
+    pub fn send(&mut self, line: &str) {
+        self.send_as(line, line);
+    }
+
+    /// A failure is not returned, since the result may still be waiting to be read. The reader reports it after that.
+    pub fn send_as(&mut self, line: &str, logged: &str) {
+        if self.stream.write_all(format!("{line}\n").as_bytes()).is_err() {
+            let _ = self.stream.shutdown(Shutdown::Both);
+        }
+        self.keep_alive_due = Instant::now() + self.keep_alive;
+        self.screen.log('<', logged);
+    }
+
+    /// Sends the next empty line as soon as it is allowed.
+    pub fn nudge(&mut self) {
+        self.keep_alive_due = self.kept_alive_at.map_or_else(Instant::now, |last| last + self.keep_alive);
+    }
+
+    /// Whether the server has stopped answering empty lines.
+    pub fn seems_dead(&self) -> bool {
+        self.unanswered.is_some_and(|count| count >= 3)
+    }
+
+    /// The lines that have come and not been heard.
+    pub fn backlog(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// [`listen_with`](Self::listen_with) no other channel.
+    pub fn listen(&mut self, deadline: Option<Instant>) -> Result<Heard<()>, Break> {
+        self.listen_with(deadline, &never())
+    }
+
+    /// Waits for one thing to happen. It is `Nothing` at the deadline, and after anything that is dealt with here.
+    pub fn listen_with<T>(&mut self, deadline: Option<Instant>, other: &Receiver<T>) -> Result<Heard<T>, Break> {
+        let alarm = at(deadline.map_or(self.keep_alive_due, |deadline| deadline.min(self.keep_alive_due)));
+        let line = select_biased! {
+            recv(self.interrupts) -> _ => return Ok(Heard::Interrupt),
+            recv(other) -> message => return Ok(Heard::Other(message.ok())),
+            recv(self.lines) -> line => Some(line.unwrap_or_else(|_| Err(closed()))?),
+            recv(alarm) -> _ => None,
+        };
+        if line.is_some() {
+            self.unanswered = self.unanswered.map(|_| 0);
+        }
+        if Instant::now() >= self.keep_alive_due {
+            self.send("");
+            (self.kept_alive_at, self.unanswered) = (Some(Instant::now()), self.unanswered.map(|count| count + 1));
+        }
+        let Some(line) = line else { return Ok(Heard::Nothing) };
+        self.screen.log('>', &line.shown);
+        if line.text.is_empty() {
+            self.unanswered = self.kept_alive_at.map(|_| 0);
+        } else if line.text.starts_with(NOTICE) {
+            self.screen.note(line.shown.chars().take(400).collect::<String>());
+        } else {
+            return Ok(Heard::Line(line));
+        }
+        Ok(Heard::Nothing)
+    }
+}
+
+impl Drop for Link<'_> {
+    fn drop(&mut self) {
+        // This ends the reader too.
+        let _ = self.stream.shutdown(Shutdown::Both);
+    }
+}
+
+fn closed() -> Break {
+    Break::Lost("the server closed the connection".into())
+}
+
+fn read_lines(mut reader: impl BufRead, account: &Account, lines: &Sender<Result<Line, Break>>) {
+    loop {
+        let line = read_line(&mut reader).map(|bytes| {
+            let at = Instant::now();
+            let text = decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes)).trim().to_owned();
+            Line { at, shown: account.censor(&text), text }
+        });
+        let is_last = line.is_err();
+        if lines.send(line).is_err() || is_last {
+            return;
+        }
+    }
+}
+
+fn read_line(reader: &mut impl BufRead) -> Result<Vec<u8>, Break> {
+    let lost = |error| Break::Lost(format!("the connection failed: {error}"));
+    let too_long = |limit: String| Break::Fatal(format!("the server sent a line longer than the limit of {limit}"));
+    let mut bytes = Vec::new();
+    reader.take(MAX_LINE as u64 + 1).read_until(b'\n', &mut bytes).map_err(lost)?;
+    match bytes.last() {
+        Some(b'\n') => Ok(bytes),
+        // Half a line could read as another move or time.
+        _ if bytes.len() <= MAX_LINE => Err(closed()),
+        _ if !bytes.starts_with(NOTICE.as_bytes()) => Err(too_long(format!("{} KiB", MAX_LINE >> 10))),
+        _ => match reader.take(MAX_NOTICE).skip_until(b'\n').map_err(lost)? as u64 {
+            MAX_NOTICE => Err(too_long(format!("{} MiB for a notice", MAX_NOTICE >> 20))),
+            _ => Ok(format!("{NOTICE}...] a notice was too long to show").into_bytes()),
+        },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::TcpListener;
+
+    use super::*;
+    use crate::csa::Mode;
+
+    #[test]
+    fn an_idle_link_is_kept_alive_and_notices_when_the_answers_stop() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let (account, interrupts, screen) =
+            (Account::new("a", "b", Mode::Plain).unwrap(), never(), Screen::new("").unwrap());
+        let address = ("127.0.0.1", listener.local_addr().unwrap().port());
+        let (mut link, mut server) =
+            (Link::open(address, &account, &interrupts, &screen).unwrap(), listener.accept().unwrap().0);
+        link.keep_alive = Duration::from_millis(20);
+        let start = Instant::now();
+        link.nudge();
+        (0..4).for_each(|_| drop(link.listen(None)));
+        assert!(!link.seems_dead(), "a server that never answers may be well");
+        server.write_all(b"\n").unwrap();
+        while !link.seems_dead() {
+            link.listen(None).unwrap();
+        }
+        drop(link);
+        let mut sent = Vec::new();
+        server.read_to_end(&mut sent).unwrap();
+        assert!(sent.len() >= 7 && sent.iter().all(|&byte| byte == b'\n'));
+        assert!(start.elapsed() >= Duration::from_millis(20) * (sent.len() as u32 - 1));
+    }
+}

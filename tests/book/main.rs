@@ -1,0 +1,9 @@
+//! Opening books: reading, playing from them, and `idaten book`.
+
+mod building;
+mod commands;
+#[path = "../common/mod.rs"]
+mod common;
+mod playing;
+mod reading;
+mod samples;
