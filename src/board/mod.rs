@@ -10,6 +10,7 @@ mod legality;
 mod make;
 mod movegen;
 mod outcome;
+pub mod packed;
 mod perft;
 mod position;
 mod repetition;

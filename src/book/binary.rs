@@ -3,11 +3,11 @@
 use std::io::{self, Read, Write};
 
 use super::entry::{BookMove, Item, Place};
-use super::packed::{Packed, board_bytes, pack, pack_move, unpack, unpack_move};
 use super::probe::mix;
 use super::source::Source;
 use super::table::{Losses, Table};
 use crate::board::Board;
+use crate::board::packed::{Packed, Packing::YaneuraOu, board_bytes};
 
 /// What every version starts with.
 pub(super) const FAMILY: &[u8] = b"YANE-BINBOOK-";
@@ -69,13 +69,14 @@ impl Header {
     }
 
     fn items(&self, source: &Source, slot: &Slot, visit: &mut dyn FnMut(Item)) -> io::Result<()> {
-        let read = unpack(&slot.packed).map(|board| (board, slot.ply.max(1).into()));
+        let read = YaneuraOu.unpack(&slot.packed).map(|board| (board, slot.ply.max(1).into()));
+        let read = read.map_err(|error| error.to_string());
         visit(Item::Position { read, spelling: &slot.packed });
         let mut bytes = vec![0; slot.moves_size as usize];
         source.from(slot.moves_start).read_exact(&mut bytes)?;
         for fields in bytes.chunks(self.move_size as usize) {
             let word = |index: usize| fields.as_chunks().0.get(index).map_or(0, |&pair| u16::from_le_bytes(pair));
-            match unpack_move(word(0)) {
+            match YaneuraOu.unpack_move(word(0)) {
                 Some(mv) => {
                     visit(Item::Move(BookMove { value: (word(1) as i16).into(), depth: word(2), ..BookMove::new(mv) }))
                 }
@@ -111,11 +112,12 @@ pub(super) fn index(source: &Source, add: &mut dyn FnMut(u64, u64)) -> io::Resul
 
 /// `None` for a position that the format cannot hold.
 pub(super) fn hash(board: &Board) -> Option<u64> {
-    Some(mix(0, board_bytes(&pack(board)?)))
+    Some(mix(0, board_bytes(&YaneuraOu.pack(board)?)))
 }
 
 pub(super) fn write(table: &Table, out: &mut dyn Write, losses: &mut Losses) -> io::Result<()> {
-    let mut slots: Vec<_> = table.boards().filter_map(|(board, entry)| Some((pack(&board)?, entry))).collect();
+    let mut slots: Vec<_> =
+        table.boards().filter_map(|(board, entry)| Some((YaneuraOu.pack(&board)?, entry))).collect();
     slots.sort_unstable_by_key(|&(packed, _)| packed);
     losses.positions += table.entries.len() - slots.len();
     losses.comments += table.preface.len();
@@ -133,7 +135,7 @@ pub(super) fn write(table: &Table, out: &mut dyn Write, losses: &mut Losses) -> 
     }
     for found in slots.iter().flat_map(|(_, entry)| &entry.moves) {
         let value = found.value.clamp(i16::MIN.into(), i16::MAX.into());
-        out.write_all([pack_move(found.mv), value as u16, found.depth].map(u16::to_le_bytes).as_flattened())?;
+        out.write_all([YaneuraOu.pack_move(found.mv), value as u16, found.depth].map(u16::to_le_bytes).as_flattened())?;
         losses.details += usize::from(found.ponder.is_some() || found.count != 1 || value != found.value);
     }
     Ok(())

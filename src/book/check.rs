@@ -5,9 +5,9 @@ use std::io;
 use std::path::Path;
 
 use super::entry::{BookMove, Item, Place, key};
-use super::packed::pack;
 use super::source::{Format, Source};
 use crate::board::Board;
+use crate::board::packed::Packing;
 use crate::types::Move;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,7 +96,7 @@ impl Checker<'_> {
         self.tally.positions += 1;
         let is_canonical = match self.format {
             Format::Text => spelling.starts_with(key(&board).as_bytes()),
-            Format::Binary => pack(&board).is_some_and(|packed| packed == spelling),
+            Format::Binary => Packing::YaneuraOu.pack(&board).is_some_and(|packed| packed == spelling),
         };
         if !is_canonical {
             self.find(place, Kind::Order, format!("the position is not in its standard form, {}", key(&board)));

@@ -8,7 +8,6 @@ mod check;
 mod choice;
 mod entry;
 mod lines;
-mod packed;
 mod probe;
 mod source;
 mod table;

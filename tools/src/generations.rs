@@ -6,7 +6,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -17,6 +16,7 @@ use crate::engine::sha256;
 use crate::journal::{Format, Journal, ensure_same};
 use crate::selfplay::{Datagen, Duel, Judge, Share};
 use crate::stats::{Estimate, Pentanomial};
+use crate::sys::processor_time;
 use crate::train::{Architecture, Kind, Loss, Model, Plotter, Recipe, Training};
 use crate::watch::Watch;
 
@@ -51,7 +51,7 @@ pub struct Generation {
     pub accepted: bool,
     /// The SHA-256 of its network.
     pub network: String,
-    /// Playing, training and testing. Time before an interruption is not counted.
+    /// Processor time for each thread, in playing, training and testing. Time before an interruption is not counted.
     pub seconds: [u64; 3],
     pub threads: usize,
 }
@@ -139,8 +139,12 @@ impl<'a> Lineage<'a> {
             }
             None => (Judge::material(), Model::random(architecture, seed)),
         };
-        let mut clock = Instant::now();
-        let mut lap = || std::mem::replace(&mut clock, Instant::now()).elapsed().as_secs_f64().round() as u64;
+        // Time on the wall would count a shared or suspended machine for more than it gave.
+        let mut used = processor_time();
+        let mut lap = || {
+            let before = std::mem::replace(&mut used, processor_time());
+            ((used - before).as_secs_f64() / plan.threads as f64).round() as u64
+        };
 
         // The node count is in the name, so that changing it in mid-generation starts a second shard.
         let shard = self.work(&format!("{number:03}-{nodes}.shard"));

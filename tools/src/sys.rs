@@ -1,6 +1,6 @@
-//! What differs between systems: ending a process with all its children, reading its memory, and pipes.
+//! What differs between systems: ending a process with all its children, reading its memory and time, and pipes.
 
-pub use platform::{Family, has_room};
+pub use platform::{Family, has_room, processor_time};
 
 #[cfg(unix)]
 mod platform {
@@ -8,6 +8,15 @@ mod platform {
     use std::os::fd::AsRawFd;
     use std::os::unix::process::CommandExt;
     use std::process::{Child, ChildStdin, Command, Stdio};
+    use std::time::Duration;
+
+    /// What this process has used, over all its threads.
+    pub fn processor_time() -> Duration {
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: the pointer is to the structure that the call fills.
+        unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
+        Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+    }
 
     /// Whether writing this many bytes is sure not to block.
     pub fn has_room(pipe: &ChildStdin, bytes: usize) -> bool {
@@ -85,14 +94,25 @@ mod platform {
     use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
     use std::os::windows::process::CommandExt;
     use std::process::{Child, ChildStdin, Command};
+    use std::time::Duration;
     use std::{io, ptr};
 
+    use windows_sys::Win32::Foundation::FILETIME;
     use windows_sys::Win32::System::JobObjects::{
         AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
         JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectExtendedLimitInformation, SetInformationJobObject,
     };
     use windows_sys::Win32::System::ProcessStatus::{K32GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
-    use windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP;
+    use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, GetCurrentProcess, GetProcessTimes};
+
+    /// What this process has used, over all its threads.
+    pub fn processor_time() -> Duration {
+        let [mut start, mut end, mut kernel, mut user] = [FILETIME::default(); 4];
+        // SAFETY: a process's handle to itself is always open, and each pointer is to a structure that the call fills.
+        unsafe { GetProcessTimes(GetCurrentProcess(), &mut start, &mut end, &mut kernel, &mut user) };
+        let ticks = |time: FILETIME| u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime);
+        Duration::from_micros((ticks(kernel) + ticks(user)) / 10)
+    }
 
     /// There is no cheap way to ask, so no write is sure not to block.
     pub fn has_room(_: &ChildStdin, _: usize) -> bool {

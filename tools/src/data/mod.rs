@@ -2,7 +2,6 @@
 
 mod buckets;
 mod game;
-pub mod packed;
 mod read;
 mod record;
 mod rewrite;

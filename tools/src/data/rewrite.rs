@@ -7,7 +7,6 @@ use anyhow::{Result, ensure};
 use idaten::unstable::types::Random;
 
 use super::buckets::Buckets;
-use super::packed::pack;
 use super::{Dialect, Ending, Format, Game, GameId, Inputs, Record, shard};
 use crate::draft::Draft;
 use crate::watch::Watch;
@@ -78,7 +77,7 @@ pub fn remove_duplicates(inputs: &mut Inputs, output: &mut Output, memory: u64, 
     inputs.each_game(watch, |game| {
         for Record { board, .. } in game.records() {
             let mut item = [0; _];
-            item[..32].copy_from_slice(&pack(&board, Dialect::Psv));
+            item[..32].copy_from_slice(&Dialect::Psv.pack(&board));
             item[32..].copy_from_slice(&count.to_le_bytes());
             buckets.add(board.key(), item)?;
             count += 1;

@@ -5,7 +5,6 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::packed::{pack, unpack};
 use super::record::{read_winner, winner_byte};
 use super::{Dialect, Ending, Game, GameId};
 
@@ -24,7 +23,7 @@ pub fn write(game: &Game, bytes: &mut Vec<u8>) {
     bytes.extend((game.turns.len() as u16).to_le_bytes());
     bytes.extend(game.id.run.to_le_bytes());
     bytes.extend(game.id.number.to_le_bytes());
-    bytes.extend(pack(&game.start, Dialect::Psv));
+    bytes.extend(Dialect::Psv.pack(&game.start));
     bytes.extend(game.first_ply.to_le_bytes());
     bytes.extend([winner_byte(game.winner), game.ending as u8]);
     bytes.extend(game.turns.iter().flat_map(|&turn| Dialect::Psv.turn_bytes(turn)));
@@ -47,7 +46,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<(Game, usize)> {
 
     let game = Game {
         id: GameId { run: u64::from_le_bytes(field(bytes, 6)), number: u32::from_le_bytes(field(bytes, 14)) },
-        start: unpack(&field(bytes, 18), Dialect::Psv)?,
+        start: Dialect::Psv.packing().unpack(&field(bytes, 18))?,
         first_ply: u16::from_le_bytes(field(bytes, 50)),
         winner: read_winner(bytes[52])?,
         ending: *Ending::ALL.get(usize::from(bytes[53])).context("the ending is unknown")?,

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use idaten::Color;
+use idaten::unstable::board::packed::SET;
 use idaten::unstable::types::Bitboard;
 use serde::Serialize;
 
-use super::packed::SET;
 use super::{Damage, Ending, Game, Inputs};
 use crate::watch::Watch;
 

@@ -1,5 +1,6 @@
 //! Where self-play games begin. Chance and the rules make them all: no book or outside game has a part.
 
+use idaten::unstable::board::packed::SET;
 use idaten::unstable::board::{Board, Setup};
 use idaten::unstable::record::Handicap;
 use idaten::unstable::types::{Bitboard, Random, Value};
@@ -7,7 +8,6 @@ use idaten::{Color, Declaration, Move, Piece, PieceKind, Position, Square};
 
 use super::game::{Finish, task};
 use super::player::Player;
-use crate::data::packed::SET;
 use crate::openings::appeal;
 
 /// Starts to try for one that is level enough. An evaluation may find none so.

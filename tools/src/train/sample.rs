@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use idaten::unstable::board::Board;
+use idaten::unstable::board::packed::SET;
 use idaten::unstable::eval::nnue::FeatureSet;
 use idaten::unstable::eval::nnue::features::{PIECE_NUMBERS, View, absent_pieces};
 use idaten::unstable::eval::nnue::native::NUMBERS;
@@ -10,7 +11,6 @@ use idaten::{Color, Piece, PieceKind, Square};
 
 use super::Architecture;
 use crate::data::Record;
-use crate::data::packed::SET;
 
 /// The value at which the odds of winning are e to one.
 pub const VALUE_PER_LOGIT: f32 = 600.0;
