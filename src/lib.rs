@@ -1,6 +1,24 @@
 //! Idaten, a shogi engine.
 //!
-//! [`Position`] knows the rules, and [`Engine`] searches.
+//! [`Position`] knows the rules, [`Game`] reads and writes records, and [`Engine`] searches and solves mate problems.
+//! All that is documented here keeps working in later releases. Without the default `cli` feature, the crate builds
+//! none of the command line's dependencies.
+//!
+//! ```
+//! use idaten::{Decision, Engine, Game, Limits, Position, RecordFormat, Rules};
+//!
+//! let (mut engine, mut position) = (Engine::new(), Position::startpos());
+//! engine.set_option("USI_Hash", "16")?;
+//! while position.ply() <= 10 && position.outcome(Rules::default()).is_none() {
+//!     let conclusion = engine.go(&position, Limits::nodes(1000), |_| {})?.wait();
+//!     let Decision::Play { mv, .. } = conclusion.decision else { break };
+//!     assert!(position.legal_moves().contains(&mv));
+//!     position.make(mv)?;
+//! }
+//! let kif = Game::from_position(&position).write(RecordFormat::Kif);
+//! assert_eq!(Game::read(kif.as_bytes())?[0].position(), position);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod analysis;
 mod attacks;
@@ -29,6 +47,7 @@ pub use engine::{
     OptionError, Progress, Search, Status, Variation, Warning,
 };
 pub use mate::MateVerdict;
+pub use record::{Format as RecordFormat, Game, Problem as RecordError};
 pub use types::{Color, Move, Origin, ParseMoveError, Piece, PieceKind, Score, Square};
 
 /// What this project's own binaries, tests and benchmarks need beyond the public API.

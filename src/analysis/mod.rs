@@ -1,3 +1,4 @@
 //! Work that takes many searches.
 
 pub mod book;
+pub mod review;

@@ -26,7 +26,7 @@ fn cell(piece: Option<Piece>) -> String {
     piece.map_or(" ・".into(), |piece| format!("{}{}", [' ', 'v'][piece.color()], piece.kind().kanji()))
 }
 
-fn hand_text(hand: Hand) -> String {
+pub fn hand_text(hand: Hand) -> String {
     if hand.is_empty() {
         return "なし".into();
     }

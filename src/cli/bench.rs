@@ -2,20 +2,19 @@
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::value_parser;
 use serde_json::json;
 
-use super::options::EngineOptions;
+use super::input::{self, Listed};
+use super::options::{EngineOptions, LimitFlags};
 use crate::board::Position;
 use crate::engine::{Limits, Progress};
-use crate::types::text;
+use crate::record::Record;
 
 const POSITIONS: &str = include_str!("bench.sfen");
 const DEFAULT_DEPTH: u32 = 13;
-const MAX_FILE_MIB: u64 = 16;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -24,16 +23,9 @@ pub struct Arguments {
     /// The size of the transposition table
     #[arg(long, value_name = "MB", default_value_t = 16, value_parser = value_parser!(u32).range(1..))]
     hash: u32,
-    /// Search each position to this depth [default: 13]
-    #[arg(long, group = "limit", value_parser = value_parser!(u32).range(1..))]
-    depth: Option<u32>,
-    /// Search each position for this many nodes
-    #[arg(long, group = "limit", value_parser = value_parser!(u64).range(1..))]
-    nodes: Option<u64>,
-    /// Search each position for this long
-    #[arg(long, group = "limit", value_name = "MS", value_parser = value_parser!(u64).range(1..))]
-    movetime: Option<u64>,
-    /// A file with an SFEN or a USI position line on each line
+    #[command(flatten)]
+    limit: LimitFlags,
+    /// A file with an SFEN or a USI position line on each line, a game record, or - for standard input
     #[arg(long, value_name = "FILE")]
     positions: Option<PathBuf>,
     /// The folder of a network, nn.bin
@@ -48,17 +40,10 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     let positions = match &arguments.positions {
-        Some(path) => text::read(path, MAX_FILE_MIB)
-            .map_err(Into::into)
-            .and_then(|text| parse_positions(&text))
-            .with_context(|| path.display().to_string())?,
-        None => parse_positions(POSITIONS)?,
+        Some(path) => checked(input::list(path, Record::to_position)?).with_context(|| input::name(path))?,
+        None => checked(input::lines(POSITIONS).expect("the built-in file is a list"))?,
     };
-    let limits = match (arguments.nodes, arguments.movetime) {
-        (Some(nodes), _) => Limits::nodes(nodes),
-        (_, Some(ms)) => Limits::move_time(Duration::from_millis(ms)),
-        _ => Limits::depth(arguments.depth.unwrap_or(DEFAULT_DEPTH)),
-    };
+    let limits = arguments.limit.or(Limits::depth(DEFAULT_DEPTH));
     let (mut engine, status) = arguments.options.start(settings(arguments)?)?;
     eprintln!("{status}");
 
@@ -93,12 +78,6 @@ fn settings(arguments: &Arguments) -> Result<Vec<(&'static str, String)>> {
     Ok(settings)
 }
 
-fn parse_positions(text: &str) -> Result<Vec<Position>> {
-    let positions = text::content_lines(text)
-        .map(|(number, line)| line.parse().with_context(|| format!("line {number}")))
-        .collect::<Result<Vec<Position>>>()?;
-    if positions.is_empty() {
-        bail!("it holds no position");
-    }
-    Ok(positions)
+fn checked(listed: Vec<Listed>) -> Result<Vec<Position>> {
+    listed.into_iter().map(|Listed { place, position }| position.context(place)).collect()
 }

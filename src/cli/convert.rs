@@ -1,12 +1,13 @@
 //! `idaten convert`.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 
+use super::{input, save};
 use crate::record::{self, Encoding, Format, Record, WriteError};
 use crate::sys::file;
 
@@ -43,49 +44,29 @@ fn format_parser() -> impl TypedValueParser<Value = Format> {
 }
 
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
-    let is_stream = |path: &Path| path == Path::new("-");
-    let name = if is_stream(&arguments.file) { "standard input".into() } else { arguments.file.display().to_string() };
-    let reading = if is_stream(&arguments.file) {
-        record::read_from(&name, io::stdin())?
-    } else {
-        record::read_file(&arguments.file)?
-    };
-    reading.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
-
-    let games = match arguments.game.map(|number| number as usize) {
-        None => &reading.games[..],
-        Some(number) => (reading.games.get(number - 1..number))
-            .with_context(|| format!("{name}: there is no game {number}: the last is {}", reading.games.len()))?,
-    };
-    let bytes = encode(games, arguments).context(name.clone())?;
+    let (source, name) = (&arguments.file, input::name(&arguments.file));
+    let games = input::games(source)?;
+    let games = if let Some(number) = arguments.game { vec![input::pick(games, number, source)?] } else { games };
+    let bytes = encode(&games, arguments).context(name.clone())?;
     if arguments.to == Format::Csa && games.iter().any(|game| game.ids().any(|id| game.nesting(id) > 0)) {
         eprintln!("warning: {name}: CSA has no variations, so only the main line is written");
     }
-    match arguments.output.as_deref().filter(|path| !is_stream(path)) {
-        None => Ok(out.write_all(&bytes)?),
-        Some(path) => save(path, &bytes, &arguments.file).with_context(|| format!("cannot write {}", path.display())),
-    }
+    let Some(path) = arguments.output.as_deref().filter(|path| !input::is_stream(path)) else {
+        return Ok(out.write_all(&bytes)?);
+    };
+    let is_source = path.is_file() && file::is_same(path, source);
+    ensure!(!is_source, "cannot write {}: it is the file being read, and another format may hold less", path.display());
+    save::bytes(path, &bytes)
 }
 
 fn encode(games: &[Record], arguments: &Arguments) -> Result<Vec<u8>> {
-    let encoding = match (arguments.encoding, &arguments.output) {
-        (Some(EncodingName::ShiftJis), _) => Encoding::ShiftJis,
-        (None, Some(path)) => arguments.to.usual_encoding(path),
-        _ => Encoding::Utf8,
+    let written = match (arguments.encoding, &arguments.output) {
+        (Some(EncodingName::ShiftJis), _) => record::write(games, arguments.to, Encoding::ShiftJis),
+        (None, Some(path)) => save::encode(games, arguments.to, path),
+        _ => record::write(games, arguments.to, Encoding::Utf8),
     };
-    match record::write(games, arguments.to, encoding) {
+    match written {
         Err(error @ WriteError::SeveralGames { .. }) => bail!("{error}; choose it with --game N"),
-        Err(error @ WriteError::Unencodable { .. }) if arguments.encoding.is_none() => {
-            eprintln!("warning: {error}, so the file is written in UTF-8");
-            Ok(record::write(games, arguments.to, Encoding::Utf8)?)
-        }
         written => Ok(written?),
     }
-}
-
-fn save(path: &Path, bytes: &[u8], source: &Path) -> Result<()> {
-    if path.is_file() && file::is_same(path, source) {
-        bail!("it is the file being read, and another format may hold less");
-    }
-    Ok(file::replace(path, |out| out.write_all(bytes))?)
 }

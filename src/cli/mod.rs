@@ -1,20 +1,26 @@
 //! The `idaten` command.
 
+mod analyse;
 mod bench;
 mod book;
+mod console;
 mod convert;
 mod csa;
 mod doctor;
+mod input;
 mod interrupts;
 mod mate;
+mod openbench;
 mod options;
 mod perft;
+mod save;
+mod show;
 mod textbook;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// A shogi engine. With no command, it speaks USI on standard input and output.
 #[derive(Parser)]
@@ -26,7 +32,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Search a fixed set of positions, and report nodes per second
+    /// Search a fixed set of positions, to depth 13 unless told, and report nodes per second
     Bench(bench::Arguments),
     /// Count the sequences of legal moves from a position
     Perft(perft::Arguments),
@@ -36,16 +42,26 @@ enum Command {
     Mate(mate::Arguments),
     /// Convert a game record to another format
     Convert(convert::Arguments),
+    /// Find where a game went wrong, at 170 ms a position unless told
+    #[command(alias = "analyze")]
+    Analyse(analyse::Arguments),
+    /// Study or play on an interactive board
+    Console(console::Arguments),
     /// Play on a CSA server, such as floodgate
     Csa(csa::Arguments),
     /// Probe, check, convert or build an opening book
     Book(book::Arguments),
     /// Check this machine and these options before a tournament
     Doctor(doctor::Arguments),
+    /// Print random openings, for OpenBench's data generation
+    Genfens(openbench::Arguments),
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 pub fn run() -> ExitCode {
-    let Some(command) = Arguments::parse().command else { return crate::usi::run() };
+    let arguments = Arguments::parse_from(openbench::translate(std::env::args_os().collect()));
+    let Some(command) = arguments.command else { return crate::usi::run() };
     let out: &mut dyn Write = &mut std::io::stdout();
     let outcome = match command {
         Command::Bench(arguments) => bench::run(&arguments, out),
@@ -53,9 +69,17 @@ pub fn run() -> ExitCode {
         Command::Search(arguments) => textbook::run(&arguments, out),
         Command::Mate(arguments) => mate::run(&arguments, out),
         Command::Convert(arguments) => convert::run(&arguments, out),
+        Command::Analyse(arguments) => analyse::run(&arguments, out),
+        Command::Console(arguments) => console::run(&arguments, out),
         Command::Csa(arguments) => csa::run(&arguments),
         Command::Book(arguments) => book::run(&arguments, out),
         Command::Doctor(arguments) => doctor::run(&arguments, out),
+        Command::Genfens(arguments) => openbench::run(&arguments, out),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "idaten", &mut script);
+            out.write_all(&script).map_err(Into::into)
+        }
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

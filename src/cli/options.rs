@@ -1,8 +1,54 @@
 //! The flags of every command that runs an engine.
 
-use anyhow::{Context, Result, ensure};
+use std::time::Duration;
 
-use crate::engine::{Engine, Status, Warning};
+use anyhow::{Context, Result, ensure};
+use clap::value_parser;
+
+use crate::engine::{Engine, Limits, Status, Warning};
+
+pub fn parse_seconds(text: &str) -> Result<Duration> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.filter(|seconds| !seconds.is_zero()).context("expected a number of seconds above zero")
+}
+
+#[derive(clap::Args)]
+#[group(multiple = false)]
+pub struct LimitFlags {
+    /// Search each position to this depth
+    #[arg(long, value_parser = value_parser!(u32).range(1..))]
+    depth: Option<u32>,
+    /// Search each position for this many nodes
+    #[arg(long, value_parser = value_parser!(u64).range(1..))]
+    nodes: Option<u64>,
+    /// Search each position for this long
+    #[arg(long, value_name = "MS", value_parser = value_parser!(u64).range(1..))]
+    movetime: Option<u64>,
+}
+
+impl LimitFlags {
+    pub fn or(&self, default: Limits) -> Limits {
+        let time = self.movetime.map(Duration::from_millis).map(Limits::move_time);
+        self.depth.map(Limits::depth).or(self.nodes.map(Limits::nodes)).or(time).unwrap_or(default)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct SizeFlags {
+    /// [default: all cores]
+    #[arg(long, value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// The size of the table [default: 256]
+    #[arg(long, value_name = "MB", value_parser = value_parser!(u32).range(1..))]
+    hash: Option<u32>,
+}
+
+impl SizeFlags {
+    pub fn settings(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let threads = self.threads.map(|threads| ("Threads", threads.to_string()));
+        threads.into_iter().chain(self.hash.map(|hash| ("USI_Hash", hash.to_string())))
+    }
+}
 
 #[derive(clap::Args)]
 pub struct EngineOptions {

@@ -1,24 +1,25 @@
 //! `idaten perft`.
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::value_parser;
 use rayon::prelude::*;
 use serde_json::json;
 
-use crate::board::{MAX_PERFT_DEPTH, Position, perft};
+use crate::board::{MAX_PERFT_DEPTH, perft};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The number of plies
     #[arg(value_parser = value_parser!(u32).range(..=i64::from(MAX_PERFT_DEPTH)))]
     depth: u32,
-    /// An SFEN or a USI position line
+    /// An SFEN, a USI position line, a game record, or - for standard input
     #[arg(long, default_value = "startpos")]
-    sfen: String,
+    sfen: PathBuf,
     #[arg(long, default_value_t = 1, value_parser = value_parser!(u16).range(1..=1024))]
     threads: u16,
     /// Print one JSON object
@@ -27,7 +28,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
-    let position: Position = arguments.sfen.parse().context("bad position")?;
+    let position = super::input::position(&arguments.sfen)?;
     let (tier, depth, never) = (crate::engine::tier()?, arguments.depth, AtomicBool::new(false));
     let pool = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.into()).build()?;
     let moves = if depth == 0 { Vec::new() } else { position.legal_moves() };

@@ -1,12 +1,12 @@
 //! `idaten search`.
 
 use std::io::Write;
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::value_parser;
 use serde_json::json;
 
-use crate::board::Position;
 use crate::search::textbook::{Method, Solution, search};
 
 #[derive(clap::Args)]
@@ -16,16 +16,16 @@ pub struct Arguments {
     /// The number of plies
     #[arg(long, value_parser = value_parser!(u32).range(1..=32))]
     depth: u32,
-    /// An SFEN or a USI position line
+    /// An SFEN, a USI position line, a game record, or - for standard input
     #[arg(long, default_value = "startpos")]
-    sfen: String,
+    sfen: PathBuf,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
-    let position: Position = arguments.sfen.parse().context("bad position")?;
+    let position = super::input::position(&arguments.sfen)?;
     let Solution { value, best_move, nodes } = search(arguments.method, position.board(), arguments.depth);
     let best_move = best_move.map_or("resign".into(), |mv| mv.to_string());
     if arguments.json {

@@ -40,8 +40,8 @@ pub(super) struct Manager {
     shown_at: Option<Instant>,
     /// A report that is waiting for `PvInterval` to pass.
     unshown: Option<Report>,
-    /// The decision, if the book has made it.
-    pub from_book: Option<(super::Decision, Vec<super::Variation>)>,
+    /// The decision, if the book or a low level has made it.
+    pub foregone: Option<(super::Decision, Vec<super::Variation>)>,
 }
 
 /// If the caller's `on_event` panics, the workers must not search on for ever.
@@ -67,7 +67,7 @@ impl Manager {
             stopped_at: None,
             shown_at: None,
             unshown: None,
-            from_book: None,
+            foregone: None,
         };
         if !manager.limits.ponder {
             manager.start_clock(start);
@@ -97,7 +97,7 @@ impl Manager {
             }
         }
         let (decision, variations) =
-            self.from_book.take().unwrap_or_else(|| verdict::conclude(&self.job, &self.options, &self.reports));
+            self.foregone.take().unwrap_or_else(|| verdict::conclude(&self.job, &self.options, &self.reports));
         let conclusion = Conclusion { decision, progress: self.progress(variations) };
         on_event(Event::Done(conclusion.clone()));
         conclusion

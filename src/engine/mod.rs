@@ -3,6 +3,7 @@
 mod book;
 mod budget;
 mod events;
+mod level;
 mod limits;
 mod manager;
 mod mate;
@@ -20,6 +21,8 @@ use std::time::Instant;
 
 use crossbeam::channel::{Sender, unbounded};
 pub use events::{Accuracy, Conclusion, Decision, Event, Progress, Variation};
+pub use level::FULL_STRENGTH;
+use level::Level;
 pub use limits::{Clock, Limits};
 use manager::{Manager, Message};
 pub use mate::{MateEvent, MateReport, MateSearch};
@@ -30,12 +33,12 @@ use pool::{Job, Pool};
 pub use search::Search;
 pub use status::{EngineError, Status, Warning};
 
-use crate::board::{Position, Promotions, Rules};
+use crate::board::{Position, Promotions};
 use crate::eval::Evaluation;
 use crate::search::{MAX_DEPTH, Report, Signals, Table, Task};
 use crate::simd::Tier;
 use crate::types::score::PAWN;
-use crate::types::{Move, Value};
+use crate::types::{Move, Random, Value};
 
 /// A shogi engine with its own threads, tables and options. Engines in one process share nothing.
 ///
@@ -123,21 +126,26 @@ impl Engine {
         let prepared = self.prepared.as_mut().expect("the engine has just caught up");
         let options = prepared.options.clone();
         limits.depth = least(limits.depth.map(u64::from), options.depth_limit).map(|depth| depth as u32);
-        limits.nodes = least(limits.nodes, options.nodes_limit);
+        // Analysis is at full strength. A level has one thread, so that it is the same on every machine.
+        let level = Level::numbered(options.skill_level).filter(|_| !limits.infinite);
+        let (threads, level_nodes) = level.map_or((prepared.pool.size(), 0), |level| (1, level.nodes as i64));
+        limits.nodes = least(least(limits.nodes, options.nodes_limit), level_nodes);
 
         if std::mem::take(&mut prepared.is_lent) {
             prepared.pool.each(|_, _| {});
         }
         prepared.is_used = true;
         prepared.table.age();
-        let (task, signals) = (task(position, &limits, &options), Signals::new(prepared.pool.size()));
+        let (task, signals) = (task(position, &limits, &options), Signals::new(threads));
         let job = Arc::new(Job { task, table: prepared.table.clone(), signals });
         let (sender, inbox) = unbounded();
         let is_settled = verdict::at_once(&job.task).is_some();
-        let from_book = self.shelf.answer(position, &limits, &options.book).filter(|_| !is_settled);
-        let needs_no_search = is_settled || from_book.is_some();
+        let (tier, random) = (tier()?, &mut Random::new(crate::sys::seed()));
+        let slip = level.and_then(|level| level.slip(&job.task, &prepared.evaluation, tier, random));
+        let foregone = slip.or_else(|| self.shelf.answer(position, &limits, &options.book)).filter(|_| !is_settled);
+        let needs_no_search = is_settled || foregone.is_some();
         let mut manager = Manager::new(job.clone(), options, limits, start);
-        manager.from_book = from_book;
+        manager.foregone = foregone;
         let search = Search::spawn(manager, sender.clone(), inbox, on_event)?;
         if needs_no_search {
             drop(sender.send(Message::Finished { thread: 0, report: Report::default() }));
@@ -226,10 +234,7 @@ impl Engine {
             bound_nodes: pool.binding.clone().unwrap_or(0),
             hash_mib: table.mebibytes(),
             vector_tier: tier.to_string(),
-            evaluation: match network::path(&options) {
-                Some(path) => format!("{evaluation} from {}", path.display()),
-                None => evaluation.to_string(),
-            },
+            evaluation: network::describe(&evaluation, &options),
             book: self.shelf.describe(),
             warnings,
         };
@@ -281,10 +286,9 @@ fn task(position: &Position, limits: &Limits, options: &Options) -> Task {
     let mut moves: Vec<Move> = position.legal_moves();
     moves.retain(|mv| limits.moves.contains(mv));
     let draw_value = options.draw_value[position.side_to_move()] * i64::from(PAWN) / 100;
-    let max_plies = (options.max_moves_to_draw > 0).then_some(options.max_moves_to_draw as u32);
     Task {
         position: position.clone(),
-        rules: Rules { entering_king: options.entering_king, max_plies },
+        rules: options.rules(),
         draw_value: draw_value.clamp(-LARGEST_DRAW_VALUE, LARGEST_DRAW_VALUE) as Value,
         promotions: if options.all_legal_moves { Promotions::Optional } else { Promotions::Preferred },
         moves,

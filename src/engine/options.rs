@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use crate::board::EnteringKingRule;
+use super::FULL_STRENGTH;
+use crate::board::{EnteringKingRule, Rules};
+use crate::eval::nnue::ShapeHint;
 use crate::search::Params;
 use crate::sys::numa::Policy;
 use crate::types::text::quote;
@@ -37,6 +39,7 @@ pub struct Options {
     pub consideration_mode: bool,
     pub eval_dir: String,
     pub eval_file: String,
+    pub eval_shape: ShapeHint,
     pub fv_scale: i64,
     pub network_delay: i64,
     pub network_delay2: i64,
@@ -50,6 +53,7 @@ pub struct Options {
     pub draw_value: [i64; 2],
     pub depth_limit: i64,
     pub nodes_limit: i64,
+    pub skill_level: i64,
     pub all_legal_moves: bool,
     pub shortest_mate: bool,
     pub omit_futile_interpositions: bool,
@@ -72,6 +76,7 @@ impl Default for Options {
             consideration_mode: false,
             eval_dir: String::new(),
             eval_file: String::new(),
+            eval_shape: ShapeHint::default(),
             fv_scale: 16,
             network_delay: 10,
             network_delay2: 0,
@@ -85,6 +90,7 @@ impl Default for Options {
             draw_value: [-2; 2],
             depth_limit: 0,
             nodes_limit: 0,
+            skill_level: FULL_STRENGTH,
             all_legal_moves: false,
             shortest_mate: true,
             omit_futile_interpositions: false,
@@ -104,6 +110,7 @@ pub(super) enum Field<'a> {
     Text(&'a mut String),
     Rule(&'a mut EnteringKingRule),
     Numa(&'a mut Policy),
+    Shape(&'a mut ShapeHint),
 }
 
 impl Options {
@@ -124,6 +131,7 @@ impl Options {
             ("ConsiderationMode", Check(&mut self.consideration_mode)),
             ("EvalDir", Text(&mut self.eval_dir)),
             ("EvalFile", Text(&mut self.eval_file)),
+            ("EvalShape", Shape(&mut self.eval_shape)),
             ("FV_SCALE", Spin(&mut self.fv_scale, 1, 128)),
             ("NetworkDelay", Spin(&mut self.network_delay, 0, 10_000)),
             ("NetworkDelay2", Spin(&mut self.network_delay2, 0, 10_000)),
@@ -138,6 +146,7 @@ impl Options {
             ("DrawValueWhite", Spin(white_draw, -30_000, 30_000)),
             ("DepthLimit", Spin(&mut self.depth_limit, 0, i32::MAX.into())),
             ("NodesLimit", Spin(&mut self.nodes_limit, 0, i64::MAX)),
+            ("SkillLevel", Spin(&mut self.skill_level, 0, FULL_STRENGTH)),
             ("GenerateAllLegalMoves", Check(&mut self.all_legal_moves)),
             ("PostSearchLevel", Either(&mut self.shortest_mate, ["None", "MinLength"])),
             ("OmitFutileInterpositions", Check(&mut self.omit_futile_interpositions)),
@@ -147,6 +156,11 @@ impl Options {
         #[cfg(feature = "tune")]
         fields.extend(self.params.fields().into_iter().map(|(name, value, min, max)| (name, Spin(value, min, max))));
         fields
+    }
+
+    pub fn rules(&self) -> Rules {
+        let max_plies = (self.max_moves_to_draw > 0).then_some(self.max_moves_to_draw as u32);
+        Rules { entering_king: self.entering_king, max_plies }
     }
 
     /// Names are matched in any case. A refused value leaves the option as it was.
@@ -194,6 +208,9 @@ impl Field<'_> {
             Self::Numa(value) => {
                 *value = text.parse().map_err(|()| "auto, none, system, or the CPUs of each node, as in 0-7:8-15")?;
             }
+            Self::Shape(value) => {
+                *value = text.parse().map_err(|()| "auto, or all or part of a shape such as halfka2_1024_7_64_k3k3")?;
+            }
             Self::Rule(value) => {
                 *value = text.parse().map_err(|_| format!("one of {}", EnteringKingRule::NAMES.join(", ")))?;
             }
@@ -211,7 +228,7 @@ impl fmt::Display for Field<'_> {
                 write!(f, "combo default {} var {}", names[usize::from(**value)], names.join(" var "))
             }
             Self::Text(value) => write!(f, "string default {}", if value.is_empty() { "<empty>" } else { value }),
-            Self::Numa(_) => f.write_str("string default auto"),
+            Self::Numa(_) | Self::Shape(_) => f.write_str("string default auto"),
             Self::Rule(value) => write!(f, "combo default {value} var {}", EnteringKingRule::NAMES.join(" var ")),
         }
     }

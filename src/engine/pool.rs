@@ -65,7 +65,7 @@ impl Pool {
     pub fn start(&self, job: Arc<Job>, manager: Sender<Message>) {
         let searchers = self.searchers.clone();
         self.spawn(move |thread| {
-            if thread > 0 && job.signals.is_stopped() {
+            if thread >= job.signals.threads() || (thread > 0 && job.signals.is_stopped()) {
                 return;
             }
             // The manager may have concluded and gone, so a failed send is no error.

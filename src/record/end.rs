@@ -1,5 +1,7 @@
 //! How a recorded game ended.
 
+use std::fmt;
+
 use crate::board::{Ending, Outcome};
 use crate::types::Color;
 
@@ -67,5 +69,36 @@ impl From<Outcome> for End {
             Ending::MoveLimit => Reason::MoveLimit,
         };
         Self { reason, winner: outcome.winner }
+    }
+}
+
+/// As in `Black wins by resignation`.
+impl fmt::Display for End {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (how, is_result) = match self.reason {
+            Reason::Resignation => ("by resignation", true),
+            Reason::Mate => ("by mate", true),
+            Reason::Time => ("on time", true),
+            Reason::Foul => ("by a foul", true),
+            Reason::Declaration => ("by declaration", true),
+            Reason::Try => ("by the try rule", true),
+            Reason::Forfeit => ("by forfeit", true),
+            Reason::Adjudication => ("by adjudication", true),
+            Reason::Repetition => ("by repetition", true),
+            Reason::Impasse => ("by impasse", true),
+            Reason::MoveLimit => ("at the move limit", true),
+            Reason::Draw => ("in a drawn game", true),
+            Reason::Interrupted => ("after an interruption", false),
+            Reason::Sealed => ("after a sealed move", false),
+            Reason::NoMate => ("for lack of a mate", false),
+            Reason::Takeback => ("after a takeback", false),
+            Reason::Error => ("after an error", false),
+        };
+        match self.winner {
+            Some(winner) => write!(f, "{winner} wins {how}"),
+            None if self.reason == Reason::Draw => f.write_str("Drawn"),
+            None if is_result => write!(f, "Drawn {how}"),
+            None => write!(f, "No result {how}"),
+        }
     }
 }

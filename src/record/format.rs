@@ -4,7 +4,9 @@ use std::{fmt, path::Path};
 
 use super::{Encoding, Record, csa, jkf, kif};
 
+/// A format that a game can be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
     /// A `position` line of the main line, up to any illegal move.
     Usi,
@@ -19,14 +21,25 @@ pub enum Format {
 }
 
 impl Format {
+    #[doc(hidden)]
     pub const ALL: [Self; 7] = [Self::Usi, Self::Sfen, Self::Kif, Self::Ki2, Self::Csa, Self::Jkf, Self::Bod];
 
     /// In lower case.
+    #[doc(hidden)]
     pub fn name(self) -> &'static str {
         ["usi", "sfen", "kif", "ki2", "csa", "jkf", "bod"][self as usize]
     }
 
+    /// The format that a file of this name should be written in.
+    #[doc(hidden)]
+    pub fn named(path: &Path) -> Option<Self> {
+        let extension = path.extension()?.to_str()?.to_ascii_lowercase();
+        let name = if matches!(&*extension, "kifu" | "ki2u") { &extension[..3] } else { &extension };
+        Self::ALL.into_iter().find(|format| format.name() == name)
+    }
+
     /// The encoding that other programs expect of a file with this name.
+    #[doc(hidden)]
     pub fn usual_encoding(self, path: &Path) -> Encoding {
         let is_named_so = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(self.name()));
         if is_named_so && matches!(self, Self::Kif | Self::Ki2 | Self::Bod) {
@@ -45,7 +58,7 @@ impl Format {
         }
     }
 
-    fn text(self, record: &Record, encoding: Encoding) -> String {
+    pub(super) fn text(self, record: &Record, encoding: Encoding) -> String {
         match self {
             Self::Usi => record.to_position().to_usi() + "\n",
             Self::Sfen => record.to_position().to_sfen() + "\n",

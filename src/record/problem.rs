@@ -6,6 +6,7 @@ use crate::types::{PieceKind, Square};
 
 /// An error or a warning about a record file. It prints as `game.kif: line 12: cause`.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub struct Problem {
     pub file: Option<String>,
     /// From 1.

@@ -9,37 +9,43 @@ use crate::types::{Color, PieceKind, Square};
 pub struct Handicap {
     /// As in KIF's `手合割`.
     pub name: &'static str,
+    /// One word, to type.
+    pub english: &'static str,
     /// As in JKF's `preset`, if JKF has one.
     pub preset: Option<&'static str>,
     /// File and rank, as two digits.
     removed: &'static [u8],
 }
 
-const fn handicap(name: &'static str, preset: Option<&'static str>, removed: &'static [u8]) -> Handicap {
-    Handicap { name, preset, removed }
+const fn handicap(
+    [name, english]: [&'static str; 2],
+    preset: Option<&'static str>,
+    removed: &'static [u8],
+) -> Handicap {
+    Handicap { name, english, preset, removed }
 }
 
 impl Handicap {
-    pub const EVEN: Self = handicap("平手", Some("HIRATE"), &[]);
+    pub const EVEN: Self = handicap(["平手", "even"], Some("HIRATE"), &[]);
 
     pub const ALL: [Self; 17] = [
         Self::EVEN,
-        handicap("香落ち", Some("KY"), &[11]),
-        handicap("右香落ち", Some("KY_R"), &[91]),
-        handicap("両香落ち", None, &[11, 91]),
-        handicap("角落ち", Some("KA"), &[22]),
-        handicap("飛車落ち", Some("HI"), &[82]),
-        handicap("飛香落ち", Some("HIKY"), &[82, 11]),
-        handicap("二枚落ち", Some("2"), &[82, 22]),
-        handicap("三枚落ち", Some("3"), &[82, 22, 11]),
-        handicap("四枚落ち", Some("4"), &[82, 22, 11, 91]),
-        handicap("五枚落ち", Some("5"), &[82, 22, 11, 91, 81]),
-        handicap("左五枚落ち", Some("5_L"), &[82, 22, 11, 91, 21]),
-        handicap("六枚落ち", Some("6"), &[82, 22, 11, 91, 21, 81]),
-        handicap("左七枚落ち", Some("7_L"), &[82, 22, 11, 91, 21, 81, 31]),
-        handicap("右七枚落ち", Some("7_R"), &[82, 22, 11, 91, 21, 81, 71]),
-        handicap("八枚落ち", Some("8"), &[82, 22, 11, 91, 21, 81, 31, 71]),
-        handicap("十枚落ち", Some("10"), &[82, 22, 11, 91, 21, 81, 31, 71, 41, 61]),
+        handicap(["香落ち", "lance"], Some("KY"), &[11]),
+        handicap(["右香落ち", "right-lance"], Some("KY_R"), &[91]),
+        handicap(["両香落ち", "both-lances"], None, &[11, 91]),
+        handicap(["角落ち", "bishop"], Some("KA"), &[22]),
+        handicap(["飛車落ち", "rook"], Some("HI"), &[82]),
+        handicap(["飛香落ち", "rook-lance"], Some("HIKY"), &[82, 11]),
+        handicap(["二枚落ち", "2-piece"], Some("2"), &[82, 22]),
+        handicap(["三枚落ち", "3-piece"], Some("3"), &[82, 22, 11]),
+        handicap(["四枚落ち", "4-piece"], Some("4"), &[82, 22, 11, 91]),
+        handicap(["五枚落ち", "5-piece"], Some("5"), &[82, 22, 11, 91, 81]),
+        handicap(["左五枚落ち", "left-5-piece"], Some("5_L"), &[82, 22, 11, 91, 21]),
+        handicap(["六枚落ち", "6-piece"], Some("6"), &[82, 22, 11, 91, 21, 81]),
+        handicap(["左七枚落ち", "left-7-piece"], Some("7_L"), &[82, 22, 11, 91, 21, 81, 31]),
+        handicap(["右七枚落ち", "right-7-piece"], Some("7_R"), &[82, 22, 11, 91, 21, 81, 71]),
+        handicap(["八枚落ち", "8-piece"], Some("8"), &[82, 22, 11, 91, 21, 81, 31, 71]),
+        handicap(["十枚落ち", "10-piece"], Some("10"), &[82, 22, 11, 91, 21, 81, 31, 71, 41, 61]),
     ];
 
     /// The handicap whose start this is.
@@ -53,7 +59,7 @@ impl Handicap {
         Self::of(board).filter(|handicap| handicap.preset.is_some() && !matches!(handicap.removed.len(), 3 | 5 | 7))
     }
 
-    /// By its Japanese name, in any of the usual spellings.
+    /// By its English name, or its Japanese one in any of the usual spellings.
     pub fn named(name: &str) -> Option<Self> {
         const SPELLINGS: [(&str, &str); 12] = [
             ("10", "十"),
@@ -73,8 +79,8 @@ impl Handicap {
             let name = narrow(name).trim().trim_end_matches(['ち', '戦']).to_owned();
             SPELLINGS.iter().fold(name, |name, (other, usual)| name.replace(other, usual))
         };
-        let name = plain(name);
-        Self::ALL.into_iter().find(|handicap| plain(handicap.name) == name)
+        let japanese = plain(name);
+        Self::ALL.into_iter().find(|it| plain(it.name) == japanese || it.english.eq_ignore_ascii_case(name))
     }
 
     /// The squares that White leaves empty.

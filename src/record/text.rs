@@ -40,3 +40,9 @@ pub fn one_line(text: &str) -> String {
 pub fn safe_lines(texts: &[impl AsRef<str>]) -> impl Iterator<Item = String> {
     texts.iter().flat_map(|text| text.as_ref().split("\r\n")).flat_map(|text| text.split(breaks_line)).map(one_line)
 }
+
+/// With spaces up to a width in columns, and at least one.
+pub fn padded(text: &str, columns: usize) -> String {
+    let width: usize = text.chars().map(|letter| if letter.is_ascii() { 1 } else { 2 }).sum();
+    format!("{text}{}", " ".repeat(columns.saturating_sub(width).max(1)))
+}

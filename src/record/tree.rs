@@ -143,6 +143,19 @@ impl Record {
         }
     }
 
+    /// Makes a node the one that continues its parent's line. The old one becomes its first alternative.
+    pub fn put_first(&mut self, id: NodeId) {
+        let Some(parent) = self.parent(id) else { return };
+        let Some(elder) = self.children(parent).find(|&child| self.next_sibling(child) == Some(id)) else { return };
+        self.node_mut(elder).next_sibling = self.next_sibling(id);
+        self.node_mut(id).next_sibling = self.node_mut(parent).first_child.replace(id);
+        self.node_mut(parent).last_child = self.children(parent).last();
+        for id in self.ids().skip(1) {
+            let above = self.node(self.parent(id).expect("only the root has no parent"));
+            self.node_mut(id).nesting = above.nesting + u32::from(above.first_child != Some(id));
+        }
+    }
+
     pub fn step(&self, id: NodeId) -> Step {
         self.node(id).step
     }

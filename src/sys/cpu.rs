@@ -1,9 +1,6 @@
 //! What this CPU can do.
 
-/// The cores that this process may use.
-pub fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
-}
+pub use super::system::cores;
 
 /// Starts loading a cache line that will soon be read.
 #[inline(always)]

@@ -4,9 +4,8 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
 use bytemuck::Zeroable;
-use memmap2::MmapMut;
 
-const HUGE_PAGE: usize = 2 << 20;
+use super::system::{HUGE_PAGE, Map, available_memory};
 
 /// The system cannot give this much memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -18,7 +17,7 @@ pub struct OutOfMemory {
 /// A zeroed slice with pages of its own. Each page is placed on the memory node of the thread that first writes it.
 pub struct Pages<T> {
     /// Keeps the memory that `start` points into.
-    _map: MmapMut,
+    _map: Map,
     start: *mut T,
     len: usize,
     items: PhantomData<T>,
@@ -38,13 +37,8 @@ impl<T: Zeroable> Pages<T> {
         if available_memory().is_some_and(|available| bytes > available) {
             return Err(refusal);
         }
-        let with_slack = bytes.checked_next_multiple_of(HUGE_PAGE).and_then(|whole| whole.checked_add(HUGE_PAGE));
-        let mut map = MmapMut::map_anon(with_slack.ok_or(refusal)?).map_err(|_| refusal)?;
-        #[cfg(target_os = "linux")]
-        // Only advice: ordinary pages work too.
-        let _ = map.advise(memmap2::Advice::HugePage);
-        let skipped = map.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
-        let start = map[skipped..].as_mut_ptr().cast();
+        let mut map = Map::new(bytes).ok_or(refusal)?;
+        let start = map.start().cast();
         Ok(Self { _map: map, start, len, items: PhantomData })
     }
 }
@@ -65,28 +59,6 @@ impl<T> DerefMut for Pages<T> {
         // SAFETY: as in `deref`, and `self` is borrowed uniquely.
         unsafe { std::slice::from_raw_parts_mut(self.start, self.len) }
     }
-}
-
-/// The bytes that can still be used, where the system would not refuse more by itself.
-pub fn available_memory() -> Option<usize> {
-    let machine = number("/proc/meminfo", "MemAvailable:")?.saturating_mul(1024);
-    let container = number("/sys/fs/cgroup/memory.max", "")
-        .map(|limit| limit.saturating_sub(number("/sys/fs/cgroup/memory.stat", "anon ").unwrap_or(0)));
-    Some(container.map_or(machine, |container| container.min(machine)))
-}
-
-/// The bytes of this process that are on huge pages, where the system tells.
-pub fn huge_page_memory() -> Option<usize> {
-    Some(number("/proc/self/smaps_rollup", "AnonHugePages:")?.saturating_mul(1024))
-}
-
-/// The number after `label` in one of Linux's status files.
-fn number(path: &str, label: &str) -> Option<usize> {
-    if !cfg!(target_os = "linux") {
-        return None;
-    }
-    let text = std::fs::read_to_string(path).ok()?;
-    text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse().ok()
 }
 
 #[cfg(test)]

@@ -1,9 +1,11 @@
 //! Binding threads to memory nodes, so that each thread's own memory stays near it.
 
-use std::{io, str::FromStr};
+use std::str::FromStr;
+
+pub use super::system::bind;
 
 /// More than any machine has, and few enough that a mistyped range is refused quickly.
-const MAX_CPUS: usize = 1 << 14;
+pub(super) const MAX_CPUS: usize = 1 << 14;
 
 /// The CPUs of each memory node. It is described as in `0-7,16-23:8-15,24-31`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -12,18 +14,7 @@ pub struct Topology(Vec<Vec<usize>>);
 impl Topology {
     /// This machine's, limited to the CPUs that the process may use. Empty where the system does not tell.
     pub fn of_this_machine() -> Self {
-        let read = |path: &str| std::fs::read_to_string(path).ok();
-        let status = read("/proc/self/status").unwrap_or_default();
-        let allowed = status.lines().find_map(|line| parse_list(line.strip_prefix("Cpus_allowed_list:")?));
-        let nodes = read("/sys/devices/system/node/online").and_then(|list| parse_list(&list)).unwrap_or_default();
-        let cpus_of = |node| parse_list(&read(&format!("/sys/devices/system/node/node{node}/cpulist"))?);
-        Self(nodes.into_iter().filter_map(cpus_of).collect()).within(&allowed.unwrap_or_default())
-    }
-
-    fn within(mut self, allowed: &[usize]) -> Self {
-        self.0.iter_mut().for_each(|cpus| cpus.retain(|cpu| allowed.contains(cpu)));
-        self.0.retain(|cpus| !cpus.is_empty());
-        self
+        Self(super::system::nodes())
     }
 
     /// The CPUs for each thread, which goes to the node that it leaves least full.
@@ -39,8 +30,16 @@ impl Topology {
     }
 }
 
+/// The nodes, less the CPUs that are not allowed.
+#[cfg(any(target_os = "linux", windows, test))]
+pub(super) fn within(mut nodes: Vec<Vec<usize>>, allowed: &[usize]) -> Vec<Vec<usize>> {
+    nodes.iter_mut().for_each(|cpus| cpus.retain(|cpu| allowed.contains(cpu)));
+    nodes.retain(|cpus| !cpus.is_empty());
+    nodes
+}
+
 /// Reads `0-3,8`, as Linux writes a set of numbers.
-fn parse_list(text: &str) -> Option<Vec<usize>> {
+pub(super) fn parse_list(text: &str) -> Option<Vec<usize>> {
     let mut numbers = Vec::new();
     for range in text.split(',') {
         let number = |text: &str| text.trim().parse::<usize>().ok().filter(|&number| number < MAX_CPUS);
@@ -104,24 +103,6 @@ impl FromStr for Policy {
     }
 }
 
-/// Keeps the calling thread on these CPUs.
-#[cfg(target_os = "linux")]
-pub fn bind(cpus: &[usize]) -> io::Result<()> {
-    const BITS: usize = libc::c_ulong::BITS as usize;
-    let mut mask: [libc::c_ulong; MAX_CPUS / BITS] = [0; _];
-    cpus.iter().for_each(|cpu| mask[cpu / BITS] |= 1 << (cpu % BITS));
-    // SAFETY: the kernel reads only the given number of bytes, which is the size of `mask`.
-    match unsafe { libc::sched_setaffinity(0, size_of_val(&mask), mask.as_ptr().cast()) } {
-        0 => Ok(()),
-        _ => Err(io::Error::last_os_error()),
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-pub fn bind(_cpus: &[usize]) -> io::Result<()> {
-    Err(io::Error::other("threads can be bound only on Linux"))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -157,7 +138,7 @@ mod tests {
 
     #[test]
     fn cpus_that_the_process_may_not_use_are_left_out() {
-        assert_eq!(topology("0-3:4-7:8-11").within(&[2, 3, 9]), topology("2,3:9"));
+        assert_eq!(within(topology("0-3:4-7:8-11").0, &[2, 3, 9]), topology("2,3:9").0);
     }
 
     #[test]
@@ -165,18 +146,5 @@ mod tests {
         for text in ["", "fast", "0-3:", "3-1", "0-99999999", &"0-16000:".repeat(9)[..71]] {
             assert_eq!(text.parse::<Policy>(), Err(()), "{text}");
         }
-    }
-
-    #[cfg(target_os = "linux")]
-    #[test]
-    fn a_bound_thread_is_limited_to_its_cpus() {
-        let allowed = || {
-            let status = std::fs::read_to_string("/proc/thread-self/status").unwrap();
-            status.lines().find_map(|line| parse_list(line.strip_prefix("Cpus_allowed_list:")?)).unwrap()
-        };
-        let last = allowed().pop().unwrap();
-        let bound = std::thread::spawn(move || bind(&[last]).map(|()| allowed()));
-        assert_eq!(bound.join().unwrap().unwrap(), [last]);
-        assert!(bind(&[MAX_CPUS - 1]).is_err());
     }
 }

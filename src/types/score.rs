@@ -61,6 +61,15 @@ impl Score {
             _ => Self::Centipawns(value * 100 / PAWN),
         }
     }
+
+    /// For the other side.
+    pub(crate) fn reversed(self) -> Self {
+        match self {
+            Self::Centipawns(centipawns) => Self::Centipawns(-centipawns),
+            Self::Win(plies) => Self::Loss(plies),
+            Self::Loss(plies) => Self::Win(plies),
+        }
+    }
 }
 
 impl fmt::Display for Score {

@@ -30,7 +30,7 @@ fn random_games_round_trip() {
                 }
                 Format::Csa => expected.truncate(original.line(NodeId::ROOT).count()),
                 Format::Ki2 => expected.iter_mut().for_each(|(_, _, notes)| notes.time = None),
-                Format::Kif | Format::Jkf => {}
+                _ => {}
             }
             assert_eq!((copy.start(), &copy.headers), (original.start(), &original.headers), "{text}");
             assert_eq!(outline(&copy), expected, "{text}");

@@ -6,14 +6,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
-use walkdir::WalkDir;
 
-use super::{cannot_read, cannot_write, describe, position, refuse_losses};
+use super::{cannot_read, cannot_write, describe, refuse_losses};
 use crate::analysis::book::{Builder, GameTally, Plan};
 use crate::book::{Losses, Table};
-use crate::cli::interrupts;
 use crate::cli::options::EngineOptions;
-use crate::record;
+use crate::cli::{input, interrupts};
 
 /// The most work that a crash loses, unless the book is so large that saving it this often would be slow.
 const SAVE_INTERVAL: Duration = Duration::from_secs(10);
@@ -36,7 +34,7 @@ pub struct Arguments {
     width: u16,
     /// Where the tree starts: an SFEN, a USI position line or a record file; may be repeated
     #[arg(long, value_name = "POSITION", default_value = "startpos")]
-    from: Vec<String>,
+    from: Vec<PathBuf>,
     /// First add the moves of the game records in this folder and those below it
     #[arg(long, value_name = "DIR")]
     records: Option<PathBuf>,
@@ -49,7 +47,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     let &Arguments { book: ref path, positions, plies, nodes, width, .. } = arguments;
-    let roots = arguments.from.iter().map(|text| position(text)).collect::<Result<_>>()?;
+    let roots = arguments.from.iter().map(|source| input::position(source)).collect::<Result<_>>()?;
     let (mut table, mut losses) = (Table::default(), Losses::default());
     if path.exists() {
         table = Table::load(path, &mut losses).with_context(|| cannot_read(path))?;
@@ -88,20 +86,12 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     Ok(())
 }
 
-/// A file that is not a record is reported and skipped, since folders of games hold other files too.
 fn tally(folder: &Path, plies: u32) -> Result<GameTally> {
     let (mut tally, mut games) = (GameTally::default(), 0);
-    for file in WalkDir::new(folder).sort_by_file_name() {
-        let file = file.context("cannot read the records")?;
-        if file.path().is_file() {
-            match record::read_file(file.path()) {
-                Ok(reading) => {
-                    games += reading.games.len();
-                    reading.games.iter().for_each(|game| tally.add(game, plies));
-                }
-                Err(problem) => eprintln!("warning: skipped {problem}"),
-            }
-        }
+    for found in input::folder(folder) {
+        let (_, reading) = found?;
+        games += reading.games.len();
+        reading.games.iter().for_each(|game| tally.add(game, plies));
     }
     ensure!(games > 0, "{} holds no game record", folder.display());
     eprintln!("{games} games");

@@ -9,9 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 
-use crate::board::Position;
 use crate::book::{self, Finding, Format, Kind, Losses, Place, Table};
-use crate::record;
 use crate::sys::file;
 
 #[derive(clap::Args)]
@@ -112,12 +110,4 @@ fn cannot_read(path: &Path) -> String {
 
 fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
-}
-
-/// An SFEN, a USI `position` line, or a record file, whose first game's last position is meant.
-fn position(text: &str) -> Result<Position> {
-    if Path::new(text).is_file() {
-        return Ok(record::read_file(Path::new(text))?.games[0].to_position());
-    }
-    text.parse().context("the position is not a file, an SFEN or a USI position line")
 }

@@ -14,9 +14,9 @@ use crate::book::{Book, Matching};
 #[derive(clap::Args)]
 pub struct Arguments {
     book: PathBuf,
-    /// An SFEN, a USI position line or a record file
+    /// An SFEN, a USI position line, a game record, or - for standard input
     #[arg(default_value = "startpos")]
-    position: String,
+    position: PathBuf,
     /// The plies to show
     #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..=256))]
     depth: u32,
@@ -39,7 +39,7 @@ struct Branch {
 }
 
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
-    let position = super::position(&arguments.position)?;
+    let position = crate::cli::input::position(&arguments.position)?;
     let (board, mut shown) = (position.board(), HashSet::from([position.board().key()]));
     let moves = Book::open(&arguments.book)
         .and_then(|book| branches(&book, board, arguments.depth, &mut shown))

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::measure::Facts;
 use crate::board::EnteringKingRule;
-use crate::engine::{EngineError, Warning};
+use crate::engine::{EngineError, FULL_STRENGTH, Warning};
 
 /// The least that the engine keeps back with `AutoMargin` when it has one second for a move.
 const AUTO_MARGIN_MS: i64 = 110;
@@ -113,10 +113,14 @@ fn huge_pages(Facts { status, huge_mib, .. }: &Facts) -> Finding {
 
 fn network(&Facts { ref options, ref status, is_scale_given, piece_ratio, .. }: &Facts) -> Finding {
     if status.evaluation == "material" {
-        let advice = "Set EvalDir to a folder with an nn.bin: counting pieces loses to any engine with a network.";
+        let advice = "Leave EvalFile empty, or name a network: counting pieces loses to any engine with a network.";
         return Finding::new("network", "none").or(Level::Problem, true, advice);
     }
-    let (scale, is_own_file) = (options.fv_scale, !(options.eval_dir.is_empty() && options.eval_file.is_empty()));
+    if options.eval_dir.is_empty() && options.eval_file.is_empty() {
+        let advice = "The networks that entrants use are far stronger: set EvalDir to a folder with an nn.bin.";
+        return Finding::new("network", &status.evaluation).or(Level::Warning, true, advice);
+    }
+    let scale = options.fv_scale;
     let change = "Set FV_SCALE to what the network's publisher gives";
     let is_blind = scale as f64 * piece_ratio < 2.0;
     // Networks differ, so only a scale that is several times off can be told.
@@ -124,7 +128,7 @@ fn network(&Facts { ref options, ref status, is_scale_given, piece_ratio, .. }: 
     Finding::new("network", format!("{}; pieces count {piece_ratio:.2} times their usual worth", status.evaluation))
         .or(Level::Problem, is_blind, "This network does not value pieces: it is damaged or untrained.")
         .or(Level::Problem, is_far_off, format!("{change}: {scale} is far too {way}."))
-        .or(Level::Warning, is_own_file && !is_scale_given, format!("{change}: {scale} is only a guess."))
+        .or(Level::Warning, !is_scale_given, format!("{change}: {scale} is only a guess."))
 }
 
 fn book(Facts { status, opens_from_book, .. }: &Facts) -> Finding {
@@ -160,6 +164,7 @@ fn settings(Facts { options, usi_option_file, .. }: &Facts) -> Finding {
     let file = usi_option_file.as_ref().map(|path| path.display().to_string()).unwrap_or_default();
     Finding::new("settings", format!("MultiPV {}, ResignValue {}, {rule}", options.multi_pv, options.resign_value))
         .or(Level::Problem, is_limited, "Set NodesLimit and DepthLimit to 0: they stop the search with time to spare.")
+        .or(Level::Problem, options.skill_level < FULL_STRENGTH, format!("Set SkillLevel to {FULL_STRENGTH}."))
         .or(Level::Problem, options.multi_pv > 1, "Set MultiPV to 1: the other lines take time from the move.")
         .or(Level::Problem, options.resign_value < 1000, "Raise ResignValue: it resigns games that can still be won.")
         .or(
@@ -225,5 +230,7 @@ mod tests {
         assert_eq!(faults(|facts| facts.lateness = Duration::from_millis(70)), [("lateness", Warning)]);
         assert_eq!(faults(|facts| facts.lateness = Duration::from_millis(300)), [("lateness", Problem)]);
         assert_eq!(faults(|facts| facts.options.nodes_limit = 1000), [("settings", Problem)]);
+        assert_eq!(faults(|facts| facts.options.skill_level = 19), [("settings", Problem)]);
+        assert_eq!(faults(|facts| facts.options.eval_dir.clear()), [("network", Warning)]);
     }
 }

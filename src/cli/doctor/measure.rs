@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use crate::board::Position;
-use crate::engine::{self, Engine, EngineError, Limits, Options, Status};
+use crate::engine::{self, Engine, EngineError, FULL_STRENGTH, Limits, Options, Status};
 use crate::eval::material;
 use crate::simd::Tier;
 use crate::sys;
@@ -54,6 +54,7 @@ pub(super) fn facts(mut engine: Engine, is_scale_given: bool) -> Result<Facts, E
     let positions = POSITIONS.map(|line| line.parse::<Position>().expect("the line is legal"));
     let set = |engine: &mut Engine, name, value| engine.set_option(name, value).expect("the value is in range");
     ["NodesLimit", "DepthLimit"].into_iter().for_each(|limit| set(&mut engine, limit, "0"));
+    engine.set_option("SkillLevel", &FULL_STRENGTH.to_string()).expect("the value is in range");
     let together = speed(&mut engine, &positions)?;
     let lateness = under_load(cores, || lateness(&mut engine, &positions))?;
     set(&mut engine, "Threads", "1");

@@ -6,8 +6,8 @@ mod write;
 
 pub(super) use description::{Description, Motion, Side};
 pub(super) use scan::{digit, mark, piece, scan, starts_like_move};
-pub(super) use write::{MARKS, describe};
-pub use write::{write_kif_move, write_line, write_move};
+pub(super) use write::describe;
+pub use write::{MARKS, write_kif_move, write_line, write_move};
 
 use super::{NotationError, PieceMove};
 use crate::board::Board;

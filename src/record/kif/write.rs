@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::ending;
 use super::line::{Line, classify};
 use crate::record::japanese::{MARKS, write_kif_move, write_move};
-use crate::record::text::{one_line, safe_lines};
+use crate::record::text::{one_line, padded, safe_lines};
 use crate::record::{Encoding, End, Handicap, NodeId, Notes, Record, Step, header};
 use crate::types::Color;
 
@@ -132,10 +132,4 @@ fn summary(record: &Record, id: NodeId, end: End, players: [&str; 2]) -> String 
 fn clock(time: Duration, total: Duration) -> String {
     let (time, total) = (time.as_secs(), total.as_secs());
     format!("({:2}:{:02}/{:02}:{:02}:{:02})", time / 60, time % 60, total / 3600, total / 60 % 60, total % 60)
-}
-
-/// With spaces up to a width in columns, and at least one.
-fn padded(text: &str, columns: usize) -> String {
-    let width: usize = text.chars().map(|letter| if letter.is_ascii() { 1 } else { 2 }).sum();
-    format!("{text}{}", " ".repeat(columns.saturating_sub(width).max(1)))
 }

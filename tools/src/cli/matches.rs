@@ -27,6 +27,9 @@ pub struct Args {
     /// Stop at a verdict on the first engine: elo0=ELO elo1=ELO [alpha=0.05] [beta=0.05] [model=normalized|logistic]
     #[arg(long, num_args = 1.., value_name = "KEY=VALUE")]
     sprt: Option<Vec<String>>,
+    /// Play every round even after a verdict, as a part of a larger test should
+    #[arg(long)]
+    play_on: bool,
     /// Who meets whom
     #[arg(long, value_enum, value_name = "KIND", default_value_t)]
     tournament: Tournament,
@@ -63,6 +66,7 @@ impl Args {
             tournament: self.tournament,
             rounds: self.firstround..self.firstround + rounds,
             sprt: self.sprt.as_ref().map(|words| Pairs::read("-sprt", words, sprt)).transpose()?,
+            plays_on: self.play_on,
         })
     }
 }

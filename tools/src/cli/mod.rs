@@ -1,5 +1,6 @@
 //! The command line.
 
+mod collect;
 mod data;
 mod datagen;
 mod flags;
@@ -30,6 +31,8 @@ enum Command {
     Match(matches::Args),
     /// Merge the folders of a match, and show its result
     Report(report::Args),
+    /// Gather the rounds that several machines played into one folder
+    Collect(collect::Args),
     /// Tune an engine's options by SPSA
     Tune(tune::Args),
     /// Print distinct, balanced start positions
@@ -45,6 +48,8 @@ enum Command {
     Train(train::Args),
     /// Play, train and test, generation after generation
     Generations(generations::Args),
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// An error in the command itself.
@@ -75,6 +80,7 @@ pub fn main() -> ExitCode {
     let result = match command {
         Command::Match(args) => matches::run(args, &engines, &stop_on_signal()),
         Command::Report(args) => report::run(args),
+        Command::Collect(args) => collect::run(args),
         Command::Tune(args) => tune::run(args, &engines, &stop_on_signal()),
         Command::Openings(args) => openings::run(args, &stop_on_signal()),
         Command::Speed(args) => speed::run(args, &engines, &stop_on_signal()),
@@ -82,6 +88,11 @@ pub fn main() -> ExitCode {
         Command::Data(args) => data::run(args, &stop_on_signal()),
         Command::Train(args) => train::run(args, &stop_on_signal()),
         Command::Generations(args) => generations::run(args, &stop_on_signal()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "idaten-lab", &mut script);
+            terminal::print(String::from_utf8_lossy(&script).trim_end())
+        }
     };
     let Some(error) = result.err().filter(|error| !error.is::<terminal::OutputClosed>()) else {
         return ExitCode::SUCCESS;

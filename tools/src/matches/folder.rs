@@ -1,6 +1,6 @@
 //! A match's folder: `match.json`, `games.jsonl`, and a CSA record of each game.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
@@ -61,14 +61,36 @@ impl Folder {
     }
 }
 
+fn read_header(dir: &Path) -> Result<Header> {
+    let header: Header = FORMAT.read_header(dir)?;
+    let context = || format!("cannot read the match in {}", dir.display());
+    ensure!(header.settings.engines.len() >= 2, "{}: it has fewer than two engines", context());
+    header.settings.sprt.as_ref().map_or(Ok(()), Sprt::validate).with_context(context)?;
+    Ok(header)
+}
+
+/// Adds to the match in `out` the games that it lacks, from folders that have played some of its rounds.
+pub fn collect(out: &Path, parts: &[PathBuf]) -> Result<Tally> {
+    let Header { settings, seed, .. } = read_header(parts.first().context("no folder was given")?)?;
+    for part in parts {
+        let (other, context) = (read_header(part)?, || format!("cannot collect {}", part.display()));
+        ensure_same(&settings, &other.settings).with_context(context)?;
+        ensure!(other.seed == seed, "{}: the seed is {}, not {seed}", context(), other.seed);
+    }
+    let (mut tally, mut seen) = (Tally::new(settings.clone()), HashSet::new());
+    let mut is_new = |game: &Game| seen.insert((game.round, game.black.clone(), game.white.clone()));
+    let mut folder = Folder::open(out, settings, seed, |game| tally.add(&game).map(|_| _ = is_new(&game)))?;
+    for part in parts {
+        FORMAT.read_log(part, |game| if is_new(&game) { folder.save(&game, tally.add(&game)?) } else { Ok(()) })?;
+    }
+    Ok(tally)
+}
+
 /// The games of one or more folders. They may differ in seed and rounds, and may still be in play.
 pub fn merge(dirs: &[PathBuf]) -> Result<Tally> {
     let (mut merged, mut ids) = (None, HashMap::new());
     for dir in dirs {
-        let Header { id, settings, .. } = FORMAT.read_header(dir)?;
-        let context = || format!("cannot read the match in {}", dir.display());
-        ensure!(settings.engines.len() >= 2, "{}: it has fewer than two engines", context());
-        settings.sprt.as_ref().map_or(Ok(()), Sprt::validate).with_context(context)?;
+        let Header { id, settings, .. } = read_header(dir)?;
         if let Some(other) = ids.insert(id, dir) {
             bail!("{} and {} are copies of one folder", other.display(), dir.display());
         }

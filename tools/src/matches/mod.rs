@@ -13,7 +13,7 @@ use anyhow::Result;
 use idaten::Position;
 use serde::{Deserialize, Serialize};
 
-pub use folder::{Settings, merge};
+pub use folder::{Settings, collect, merge};
 pub use summary::{Encounter, Summary};
 pub use tally::Tally;
 
@@ -68,6 +68,8 @@ pub struct Plan {
     /// Numbered from 1. A round's number decides its openings, so disjoint ranges are disjoint work.
     pub rounds: Range<u64>,
     pub sprt: Option<Sprt>,
+    /// Whether to go on after a verdict.
+    pub plays_on: bool,
 }
 
 /// A match that is ready to play, with whatever its folder already held.
@@ -76,6 +78,7 @@ pub struct Match {
     pub tally: Tally,
     openings: Openings,
     rounds: Range<u64>,
+    plays_on: bool,
     played: HashSet<Fixture>,
     folder: Option<Folder>,
 }
@@ -101,7 +104,7 @@ impl Match {
             Ok(())
         };
         let folder = out.map(|dir| Folder::open(dir, settings, seed, replay)).transpose()?;
-        Ok(Self { engines, tally, openings, rounds: plan.rounds.clone(), played, folder })
+        Ok(Self { engines, tally, openings, rounds: plan.rounds.clone(), plays_on: plan.plays_on, played, folder })
     }
 
     fn games_a_round(&self) -> u64 {
@@ -122,7 +125,7 @@ impl Match {
 
     /// Plays what is left. `watch` sees each game once it is saved.
     pub fn play(&mut self, concurrency: usize, stop: &Stop, watch: impl FnMut(&Game, &Tally) + Send) -> Result<()> {
-        let Self { engines, tally, openings, rounds, played, folder } = self;
+        let Self { engines, tally, openings, rounds, plays_on, played, folder } = self;
         let (referee, pairings) = (tally.settings.rules, &tally.pairings.clone());
         let (openings, played) = (&*openings, &*played);
         let jobs = rounds.clone().flat_map(|round| {
@@ -134,7 +137,7 @@ impl Match {
         let jobs = jobs
             .filter(|(fixture, _)| !played.contains(fixture))
             .map(|(fixture, index)| (fixture, openings.get(index)));
-        let mut run = Run { jobs, tally, folder, watch, finished: Vec::new() };
+        let mut run = Run { jobs, tally, folder, plays_on: *plays_on, watch, finished: Vec::new() };
         let result = play_all(&mut run, engines, &referee, concurrency, stop);
         let finished = run.finished;
         self.played.extend(finished);
@@ -146,6 +149,7 @@ struct Run<'a, Jobs, Watch> {
     jobs: Jobs,
     tally: &'a mut Tally,
     folder: &'a mut Option<Folder>,
+    plays_on: bool,
     watch: Watch,
     finished: Vec<Fixture>,
 }
@@ -177,6 +181,6 @@ where
     }
 
     fn is_decided(&self) -> bool {
-        self.tally.test().is_some_and(|test| test.verdict != Verdict::Undecided)
+        !self.plays_on && self.tally.test().is_some_and(|test| test.verdict != Verdict::Undecided)
     }
 }

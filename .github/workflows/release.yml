@@ -1,0 +1,68 @@
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+
+permissions:
+  contents: read
+
+jobs:
+  archive:
+    strategy:
+      matrix:
+        include:
+          - { os: ubuntu-22.04, name: linux-x86_64 }
+          - { os: ubuntu-22.04-arm, name: linux-aarch64 }
+          - { os: windows-2025, name: windows-x86_64, suffix: .exe, flags: -C target-feature=+crt-static }
+          - { os: macos-15, name: macos-aarch64 }
+          - { os: macos-15-intel, name: macos-x86_64 }
+    runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
+    env:
+      ARCHIVE: idaten-${{ github.ref_name }}-${{ matrix.name }}
+      SUFFIX: ${{ matrix.suffix }}
+      RUSTFLAGS: ${{ matrix.flags }}
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup update stable --no-self-update
+      - run: cargo build --release --locked
+      - name: Gather the files
+        run: |
+          mkdir -p "$ARCHIVE/completions"
+          cp -r README*.md LICENSE-* docs "$ARCHIVE"
+          for program in idaten idaten-lab; do
+            cp "target/release/$program$SUFFIX" "$ARCHIVE"
+            for shell in bash fish powershell zsh; do
+              "$ARCHIVE/$program" completions "$shell" > "$ARCHIVE/completions/$program.$shell"
+            done
+          done
+      - name: Play a pair of games with them
+        run: |
+          cd "$ARCHIVE"
+          ./idaten-lab match -engine nodes=2000 -engine nodes=1000 -each "cmd=./idaten$SUFFIX" -rounds 1
+      - name: Pack
+        run: |
+          if [ -n "$SUFFIX" ]; then 7z a "$ARCHIVE.zip" "$ARCHIVE"; else tar czf "$ARCHIVE.tar.gz" "$ARCHIVE"; fi
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.name }}
+          path: |
+            idaten-*.zip
+            idaten-*.tar.gz
+
+  publish:
+    needs: archive
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          merge-multiple: true
+      - run: sha256sum idaten-* > SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft idaten-* SHA256SUMS
+        env:
+          GH_TOKEN: ${{ github.token }}

@@ -1,0 +1,66 @@
+//! Reviews as JSON. docs/analysis.md has the fields.
+
+use serde_json::{Value, json};
+
+use super::{Assessment, Mark, Review, Turn};
+use crate::record::header;
+use crate::types::{Color, Score};
+
+const VERSION: u32 = 1;
+
+/// Each review comes with the name of where its game is from.
+pub fn to_json(reviews: &[(String, Review)]) -> Value {
+    let games: Vec<Value> = reviews.iter().map(|(source, review)| game(source, review)).collect();
+    json!({ "version": VERSION, "games": games })
+}
+
+fn game(source: &str, review: &Review) -> Value {
+    let record = &review.record;
+    json!({
+        "source": source,
+        "black": record.headers.get(header::BLACK),
+        "white": record.headers.get(header::WHITE),
+        "headers": record.headers.iter().collect::<Vec<_>>(),
+        "ending": record.ending().map(|end| end.to_string()),
+        "start": position(review, &review.assessments[0]),
+        "moves": review.turns().map(|played| turn(review, &played)).collect::<Vec<_>>(),
+    })
+}
+
+fn turn(review: &Review, turn: &Turn) -> Value {
+    json!({
+        "ply": review.record.ply(turn.after.node),
+        "color": name(turn.color()),
+        "usi": turn.played.mv.to_string(),
+        "japanese": review.write_move(turn),
+        "loss": rounded(turn.loss),
+        "mark": turn.mark.map(Mark::name),
+        "missed_mate": turn.misses_mate.then_some(turn.before.best.len()),
+        "after": position(review, turn.after),
+    })
+}
+
+fn position(review: &Review, at: &Assessment) -> Value {
+    let score = match review.score(at, Color::Black) {
+        Score::Centipawns(centipawns) => json!({ "cp": centipawns }),
+        Score::Win(plies) => json!({ "mate": plies, "winner": name(Color::Black) }),
+        Score::Loss(plies) => json!({ "mate": plies, "winner": name(Color::White) }),
+    };
+    json!({
+        "sfen": review.board(at).to_sfen(review.record.ply(at.node) + 1),
+        "score": score,
+        "win_rate": rounded(review.chance(at, Color::Black)),
+        "depth": at.depth,
+        "best": at.best.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "best_japanese": review.write(at, &at.best),
+        "comments": review.record.notes(at.node).comments,
+    })
+}
+
+fn name(color: Color) -> &'static str {
+    ["black", "white"][color]
+}
+
+fn rounded(share: f64) -> f64 {
+    (share * 1000.0).round() / 1000.0
+}

@@ -1,0 +1,63 @@
+//! A review as comments and variations in the game's own record.
+
+use super::{Assessment, Mark, Review, Turn};
+use crate::record::{PieceMove, Record, Step, japanese};
+use crate::types::{Color, Score};
+
+/// What GUIs plot for a mate.
+const MATE_SCORE: i32 = 30_000;
+
+impl Review {
+    /// The record with all that it had, a comment on each position, and the better line beside each faulty move.
+    pub fn annotated(&self) -> Record {
+        let mut record = self.record.clone();
+        for turn in self.turns().filter(Turn::is_faulty) {
+            record.notes_mut(turn.after.node).comments.push(self.fault(&turn));
+            add_line(&mut record, turn.before);
+        }
+        for at in &self.assessments {
+            record.notes_mut(at.node).comments.push(self.finding(at));
+        }
+        record
+    }
+
+    /// In ShogiGUI's form, from which GUIs draw their graphs.
+    fn finding(&self, at: &Assessment) -> String {
+        let score = match self.score(at, Color::Black) {
+            Score::Centipawns(centipawns) => centipawns,
+            Score::Win(_) => MATE_SCORE,
+            Score::Loss(_) => -MATE_SCORE,
+        };
+        let mut text = format!("*解析 0 候補1 深さ {} ノード数 {} 評価値 {score} 読み筋", at.depth, at.nodes);
+        let (mut board, mut previous) = (*self.board(at), self.record.destination(at.node));
+        for &mv in &at.best {
+            let played = PieceMove { piece: board.moved_piece(mv), mv };
+            let mark = japanese::MARKS[board.side_to_move()];
+            text += &format!(" {mark}{}", japanese::write_kif_move(played, previous.replace(mv.to())));
+            board.play(mv);
+        }
+        text
+    }
+
+    fn fault(&self, turn: &Turn) -> String {
+        let mark = turn.mark.map(|mark| match mark {
+            Mark::Inaccuracy => "疑問手",
+            Mark::Mistake => "悪手",
+            Mark::Blunder => "大悪手",
+        });
+        let missed = turn.misses_mate.then(|| format!("{}手詰の見逃し", turn.before.best.len()));
+        let faults: Vec<String> = mark.map(String::from).into_iter().chain(missed).collect();
+        let [before, after] = [turn.before, turn.after].map(|at| 100.0 * self.chance(at, turn.color()));
+        let better = self.write(turn.before, &turn.before.best).into_iter().next().unwrap_or("入玉宣言".into());
+        format!("【{}】勝率 {before:.0}% → {after:.0}% 最善手 {better}", faults.join("・"))
+    }
+}
+
+/// Follows the variations that the record has already, as far as they agree.
+fn add_line(record: &mut Record, from: &Assessment) {
+    let mut at = from.node;
+    for &mv in &from.best {
+        let known = record.children(at).find(|&id| matches!(record.step(id), Step::Move(played) if played.mv == mv));
+        at = known.unwrap_or_else(|| record.play(at, mv).expect("the engine's lines are legal"));
+    }
+}

@@ -1,0 +1,126 @@
+//! What can be typed.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+
+use crate::cli::options::parse_seconds;
+use crate::record::Handicap;
+use crate::types::{Color, text::quote};
+
+pub const HELP: &str = "\
+Type a move in any notation: 7g7f, 8h2b+, P*5e, +7776FU, ７六歩, 76歩, 同銀.
+
+  moves                      list the legal moves
+  undo [N], redo [N]         step back or forward; against the engine, a whole turn
+  goto N                     go to move N of the main line; 0 is the start
+  board, flip                show the board; turn it round
+  record, sfen               show the moves so far; the position as text
+
+  new [HANDICAP]             start a game; `handicaps` lists them
+  load POSITION              a record file, an SFEN or a USI position line
+  save FILE                  as .kif, .kifu, .ki2, .csa, .jkf, .bod, .sfen or .usi; `save!` replaces a file
+
+  play black|white           take that side against the engine, from here
+  study                      move for both sides again
+  go                         have the engine make one move
+  level N                    the engine's strength, from 0 (random) to 20 (full)
+  time SECONDS               the most that it thinks about a move
+  resign, declare            end the game
+
+  analyse [LINES] [SECONDS]  watch the best lines: 3 for 10 s unless told. Ctrl-C stops
+  hint                       the best line, after a second
+  mate [SECONDS]             look for a mate by checks: 10 s unless told
+  set NAME VALUE             set any USI option
+  help, quit
+";
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    Help,
+    Quit,
+    Handicaps,
+    Moves,
+    Board,
+    Flip,
+    Record,
+    Sfen,
+    Undo(usize),
+    Redo(usize),
+    Goto(u32),
+    New(Handicap),
+    Load(PathBuf),
+    Save { path: PathBuf, replaces: bool },
+    Play(Color),
+    Study,
+    Go,
+    Time(Duration),
+    Resign,
+    Declare,
+    Analyse { lines: usize, time: Duration },
+    Mate(Duration),
+    Set { name: String, value: String },
+}
+
+impl Command {
+    /// `None` if the first word is not a command, and so should be a move.
+    pub fn parse(line: &str) -> Result<Option<Self>> {
+        const LONG: Duration = Duration::from_secs(10);
+        let (word, rest) = split(line);
+        let plain = |command| if rest.is_empty() { Ok(command) } else { bail!("{word} takes nothing after it") };
+        let seconds = |text: &str| if text.is_empty() { Ok(LONG) } else { parse_seconds(text) };
+        // A path that is copied or dragged in may come in quotes.
+        let path = || Some(rest.trim_matches(['"', '\''])).filter(|path| !path.is_empty()).map(PathBuf::from);
+        let command = match word.to_ascii_lowercase().as_str() {
+            "help" | "?" => Self::Help,
+            "quit" | "exit" | "q" => plain(Self::Quit)?,
+            "handicaps" => plain(Self::Handicaps)?,
+            "moves" | "legal" => plain(Self::Moves)?,
+            "board" | "d" => plain(Self::Board)?,
+            "flip" => plain(Self::Flip)?,
+            "record" => plain(Self::Record)?,
+            "sfen" if rest.is_empty() => Self::Sfen,
+            "sfen" | "position" | "startpos" => Self::Load(line.into()),
+            "undo" | "u" => Self::Undo(number(rest, Some(1))?),
+            "redo" | "r" => Self::Redo(number(rest, Some(1))?),
+            "goto" => Self::Goto(number(rest, None)?),
+            "new" if rest.is_empty() => Self::New(Handicap::EVEN),
+            "new" => Self::New(Handicap::named(rest).context("there is no such handicap; `handicaps` lists them")?),
+            "load" => Self::Load(path().context("load takes a file or a position")?),
+            "save" | "save!" => {
+                Self::Save { path: path().context("save takes a file")?, replaces: word.ends_with('!') }
+            }
+            "play" => Self::Play(match rest.to_ascii_lowercase().as_str() {
+                "black" | "b" | "sente" | "先手" | "下手" => Color::Black,
+                "white" | "w" | "gote" | "後手" | "上手" => Color::White,
+                _ => bail!("play takes your side: black or white"),
+            }),
+            "study" => plain(Self::Study)?,
+            "go" => plain(Self::Go)?,
+            "level" => Self::Set { name: "SkillLevel".into(), value: rest.into() },
+            "time" => Self::Time(parse_seconds(rest)?),
+            "resign" | "投了" => plain(Self::Resign)?,
+            "declare" => plain(Self::Declare)?,
+            "analyse" | "analyze" => {
+                Self::Analyse { lines: number(split(rest).0, Some(3))?, time: seconds(split(rest).1)? }
+            }
+            "hint" => plain(Self::Analyse { lines: 1, time: Duration::from_secs(1) })?,
+            "mate" => Self::Mate(seconds(rest)?),
+            "set" => Self::Set { name: split(rest).0.into(), value: split(rest).1.into() },
+            _ => return Ok(None),
+        };
+        Ok(Some(command))
+    }
+}
+
+/// The first word, and the rest.
+fn split(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
+}
+
+fn number<T: FromStr>(text: &str, default: Option<T>) -> Result<T> {
+    let number = if text.is_empty() { default } else { text.parse().ok() };
+    number.with_context(|| format!("expected a whole number, not {}", quote(text)))
+}

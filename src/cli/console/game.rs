@@ -1,0 +1,126 @@
+//! The game on the console's board: a record, and a place in it.
+
+use std::iter;
+
+use anyhow::{Result, anyhow, bail};
+
+use crate::board::{Position, Rules};
+use crate::record::{End, NodeId, NotationError, PieceMove, Record, Step, csa, japanese};
+use crate::types::{Move, text::quote};
+
+pub struct Game {
+    pub record: Record,
+    /// The start, or a legal move.
+    at: NodeId,
+    /// The moves taken back, the latest last.
+    undone: Vec<NodeId>,
+    /// How many nodes came with the record. They stay ahead of those that are added.
+    given: usize,
+    /// How many there were when it was last saved.
+    saved: usize,
+}
+
+impl Game {
+    /// At the end of the main line.
+    pub fn new(record: Record) -> Self {
+        let nodes = record.ids().len();
+        let mut game = Self { record, at: NodeId::ROOT, undone: Vec::new(), given: nodes, saved: nodes };
+        while game.redo() {}
+        game
+    }
+
+    pub fn position(&self) -> Position {
+        self.record.position(self.at)
+    }
+
+    /// How the game ends here, by the rules or by the record.
+    pub fn ending(&self, rules: Rules) -> Option<End> {
+        let recorded = self.record.children(self.at).next().map(|id| self.record.step(id));
+        if let Some(Step::End(end)) = recorded { Some(end) } else { self.position().outcome(rules).map(End::from) }
+    }
+
+    /// Moves from here, in Japanese notation.
+    pub fn write(&self, moves: &[Move]) -> Vec<String> {
+        japanese::write_line(moves, self.record.board(self.at), self.record.destination(self.at))
+    }
+
+    /// The legal move that `text` names, in USI, CSA or Japanese notation.
+    pub fn read(&self, text: &str) -> Result<Move> {
+        let board = self.record.board(self.at);
+        let signed = format!("{}{}", ["+", "-"][board.side_to_move()], text);
+        let as_csa = csa::parse_move(&text.to_uppercase(), board).or(csa::parse_move(&signed.to_uppercase(), board));
+        let played = match (text.parse::<Move>(), as_csa) {
+            (Ok(mv), _) => PieceMove::on(board, mv).ok_or_else(|| anyhow!("{mv} is illegal: it moves no piece"))?,
+            (_, Ok(played)) => played,
+            _ => match japanese::parse_move(text, board, self.record.destination(self.at)) {
+                Err(NotationError::Unreadable(_)) => bail!("{} is not a move or a command; try help", quote(text)),
+                read => read.map_err(|cause| anyhow!("{}: {cause}", quote(text)))?,
+            },
+        };
+        played.fault(board).map_or(Ok(played.mv), |fault| bail!("{} is illegal: {fault}", quote(text)))
+    }
+
+    /// `mv` must be legal.
+    pub fn play(&mut self, mv: Move) {
+        let known = self.child(|step| matches!(step, Step::Move(played) if played.mv == mv));
+        let next = known.unwrap_or_else(|| self.record.play(self.at, mv).expect("the move is legal"));
+        self.put_first(next);
+        self.at = next;
+        if self.undone.pop() != Some(next) {
+            self.undone.clear();
+        }
+    }
+
+    pub fn end(&mut self, end: End) {
+        let known = self.child(|step| step == Step::End(end));
+        let id = known.unwrap_or_else(|| self.record.end(self.at, end).expect("a move is no end"));
+        self.put_first(id);
+    }
+
+    /// Whether there was a move to take back.
+    pub fn undo(&mut self) -> bool {
+        let Some(parent) = self.record.parent(self.at) else { return false };
+        self.undone.push(std::mem::replace(&mut self.at, parent));
+        true
+    }
+
+    /// Whether there was a move to make.
+    pub fn redo(&mut self) -> bool {
+        let first = || self.record.children(self.at).next().filter(|&id| matches!(self.record.step(id), Step::Move(_)));
+        let Some(next) = self.undone.pop().or_else(first) else { return false };
+        self.at = next;
+        true
+    }
+
+    /// To the move of this number in the main line, or as near as there is one.
+    pub fn go_to(&mut self, ply: u32) {
+        (self.at, self.undone) = (NodeId::ROOT, Vec::new());
+        while self.record.ply(self.at) < ply && self.redo() {}
+    }
+
+    /// The record with the line on the board as its main line, for formats that hold no other.
+    pub fn along_this_line(&self) -> Record {
+        let mut record = self.record.clone();
+        iter::successors(Some(self.at), |&id| self.record.parent(id)).for_each(|id| record.put_first(id));
+        record
+    }
+
+    pub fn is_saved(&self) -> bool {
+        self.saved == self.record.ids().len()
+    }
+
+    pub fn mark_saved(&mut self) {
+        self.saved = self.record.ids().len();
+    }
+
+    fn child(&self, is_wanted: impl Fn(Step) -> bool) -> Option<NodeId> {
+        self.record.children(self.at).find(|&id| is_wanted(self.record.step(id)))
+    }
+
+    /// A move that was taken back and replaced becomes a variation, unless it came with the record.
+    fn put_first(&mut self, id: NodeId) {
+        if self.record.children(self.at).next().is_some_and(|first| first.index() >= self.given) {
+            self.record.put_first(id);
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! What the console prints.
+
+use super::game::Game;
+use crate::board::{Position, hand_text};
+use crate::cli::show::{padded, score_text};
+use crate::engine::{Progress, Variation};
+use crate::record::{Handicap, japanese};
+use crate::types::{Color, Score, Square};
+
+/// Of each line in an analysis, so that it fits a terminal's width.
+const PLIES_SHOWN: usize = 6;
+
+/// With `near` at the bottom, and both kinds of coordinates. The piece that moved last is marked.
+pub fn board(position: &Position, near: Color, has_styles: bool) -> String {
+    const RANKS: [char; 9] = ['一', '二', '三', '四', '五', '六', '七', '八', '九'];
+    let from_near = |number: u8| if near == Color::Black { number } else { 10 - number };
+    let files = || (1..=9).rev().map(from_near);
+    let last = position.moves().last().map(|mv| mv.to());
+    let cell = |square: Square| {
+        let text = position.piece_at(square).map_or(" ・".into(), |piece| {
+            format!("{}{}", if piece.color() == near { ' ' } else { 'v' }, piece.kind().kanji())
+        });
+        if has_styles && last == Some(square) { format!("\x1b[7m{text}\x1b[0m") } else { text }
+    };
+    let hand =
+        |color: Color| format!("{} {color}: {}\n", japanese::MARKS[color], hand_text(position.board().hand(color)));
+    let frame = format!("+{}+\n", "-".repeat(27));
+
+    let mut text = hand(!near) + &files().map(|file| format!("  {file}")).collect::<String>() + "\n" + &frame;
+    for rank in (1..=9).map(from_near) {
+        let cells: String = files().filter_map(|file| Square::new(file, rank)).map(cell).collect();
+        text += &format!("|{cells}|{} {}\n", RANKS[usize::from(rank - 1)], char::from(b'a' + rank - 1));
+    }
+    text + &frame + &hand(near)
+}
+
+/// Each move that led to the position, as in `12 △８四歩 8c8d`.
+pub fn history(position: &Position) -> Vec<String> {
+    let (moves, first_ply) = (position.moves(), position.ply() - position.moves().len() as u32);
+    let written = japanese::write_line(moves, &position.boards()[0], None);
+    (first_ply..).zip(written).zip(moves).map(|((ply, text), mv)| format!("{ply} {text} {mv}")).collect()
+}
+
+pub fn legal_moves(game: &Game) -> String {
+    let mut moves = game.position().legal_moves();
+    moves.sort_by_cached_key(ToString::to_string);
+    let items: Vec<String> =
+        moves.iter().map(|&mv| format!("{:5} {}", mv.to_string(), game.write(&[mv]).concat())).collect();
+    format!("{}{} legal moves\n", columns(&items, 20), moves.len())
+}
+
+pub fn handicaps() -> String {
+    columns(&Handicap::ALL.map(|handicap| format!("{} {}", handicap.english, handicap.name)), 26)
+}
+
+pub fn columns(items: &[String], width: usize) -> String {
+    let row = |row: &[String]| row.iter().map(|item| padded(item, width)).collect::<String>().trim_end().to_owned();
+    items.chunks(80 / width).map(|items| row(items) + "\n").collect()
+}
+
+/// Scores are Black's.
+pub fn analysis(game: &Game, progress: &Progress) -> String {
+    let (us, depth) = (game.position().side_to_move(), progress.variations.first().map_or(0, |line| line.depth));
+    let line = |(number, line): (usize, &Variation)| {
+        let score: Score = if us == Color::Black { line.score } else { line.score.reversed() };
+        let moves = game.write(&line.moves[..line.moves.len().min(PLIES_SHOWN)]).join(" ");
+        let first = line.moves.first().map_or(String::new(), ToString::to_string);
+        format!("\n{number:2} {:>6}  {first:5} {moves}", score_text(score))
+    };
+    let lines: String = (1..).zip(&progress.variations).map(line).collect();
+    format!("depth {depth}, {} nodes, {:.1} s; scores for Black{lines}", progress.nodes, progress.time.as_secs_f64())
+}

@@ -1,0 +1,130 @@
+"""`idaten-cluster match`: batches of rounds, collected into one match folder."""
+
+import contextlib
+import json
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from .bundle import ROOT, Bundle, find_program
+from .errors import Failure, WrongUsage
+from .flags import Flag, Flags
+from .spread import Batch, Cluster
+
+FILES = ["match.json", "games.jsonl"]
+MOST_ROUNDS = 10_000_000
+# The options whose files idaten-lab knows by their contents, so that their paths may differ between workers.
+NETWORK = re.compile("eval|net|model|weight|nnue", re.IGNORECASE)
+
+
+def run(flags: Flags, lab: Path, cluster: Cluster) -> None:
+    out = flags.take_text("out")
+    if out is None:
+        raise WrongUsage("match needs -out DIR")
+    first = flags.take_count("firstround", 1, MOST_ROUNDS)
+    count = flags.take_count("rounds", 50_000 if flags.named("sprt") else 10, MOST_ROUNDS)
+    size = flags.take_count("batch", 4, MOST_ROUNDS)
+    report = ["report", *(["--json"] if flags.take("json") else []), "--", out]
+
+    bundle = Bundle()
+    _ship(flags, bundle)
+    # Only the test over all the games may end the match.
+    command = [bundle.add(lab), "match", *flags.arguments(), "--play-on", "--out", "batch"]
+    summary = json.loads(_lab(lab, "report", "--json", "--", out)) if Path(out, FILES[0]).exists() else None
+    if summary is None or not _is_decided(summary):
+        played = set() if summary is None else _whole_rounds(Path(out), 2 * len(summary["pairings"]))
+        batches = _batches(command, range(first, first + count), played, size)
+        with contextlib.closing(cluster.run(bundle, batches)) as arrivals:
+            for arrived in arrivals:
+                summary = _collect(lab, out, [files for _, files in arrived])
+                print(_progress(summary), file=sys.stderr)
+                if _is_decided(summary):
+                    break
+    print(_lab(lab, *report), end="")
+
+
+def _ship(flags: Flags, bundle: Bundle) -> None:
+    """Adds each file that the flags name to the bundle, and makes them name it there."""
+    for openings in flags.named("openings"):
+        if file := openings.take("file"):
+            openings.words.append(f"file={bundle.add(Path(file))}")
+    each = [word for flag in flags.named("each") for word in flag.words]
+    for engine in flags.named("engine"):
+        # An engine's own words come later and win, so the shared ones can stay as they are.
+        known = Flag("engine", each + engine.words)
+        folder, command, arguments = known.take("dir"), known.take("cmd"), known.take("args")
+        if command is None:
+            raise WrongUsage("an engine has no cmd=")
+        base = Path(folder or ".")
+        if folder:
+            engine.words.append(f"dir={bundle.add(base)}")
+        program = find_program(command, base)
+        engine.words.append(f"cmd={bundle.add(program)}")
+        if arguments:
+            engine.words.append(f"args={' '.join(_argument(word, base, bundle) for word in shlex.split(arguments))}")
+
+        options = dict(word.partition("=")[::2] for word in known.words if word.startswith("option."))
+        uses_book = any(key.lower() == "option.usi_ownbook" and value == "true" for key, value in options.items())
+        for key, value in options.items():
+            if value and (NETWORK.search(key) or (uses_book and "book" in key.lower())):
+                if place := next((it for it in (program.parent / value, base / value) if it.exists()), None):
+                    engine.take(key)
+                    engine.words.append(f"{key}={bundle.add(place)}")
+
+
+def _argument(word: str, base: Path, bundle: Bundle) -> str:
+    if not (base / word).is_file():
+        return shlex.quote(word)
+    return f"'{ROOT}'{shlex.quote(bundle.add(base / word).removeprefix(ROOT))}"
+
+
+def _whole_rounds(folder: Path, games_a_round: int) -> set[int]:
+    with (folder / FILES[1]).open("rb") as lines:
+        games = Counter(json.loads(line)["round"] for line in lines if line.endswith(b"\n") and line.strip())
+    return {number for number, count in games.items() if count == games_a_round}
+
+
+def _batches(command: list[str], rounds: range, played: set[int], size: int) -> Iterator[Batch]:
+    start = rounds.start
+    while start < rounds.stop:
+        run = list(islice(range(start, rounds.stop), size))
+        count = next((index for index, number in enumerate(run) if number in played), len(run))
+        if count:
+            limits = ["--firstround", str(start), "--rounds", str(count)]
+            yield Batch(f"round {start}", command + limits, [f"batch/{name}" for name in FILES])
+        start += max(count, 1)
+
+
+def _collect(lab: Path, out: str, batches: list[list[bytes]]) -> Any:
+    with tempfile.TemporaryDirectory() as root:
+        folders = [Path(root, str(number)) for number in range(len(batches))]
+        for folder, files in zip(folders, batches, strict=True):
+            folder.mkdir()
+            for name, content in zip(FILES, files, strict=True):
+                (folder / name).write_bytes(content)
+        return json.loads(_lab(lab, "collect", "--json", f"--out={out}", *map(str, folders)))
+
+
+def _lab(lab: Path, *arguments: str) -> str:
+    done = subprocess.run([lab, *arguments], capture_output=True, encoding="utf-8", errors="replace")
+    if done.returncode != 0:
+        raise Failure(done.stderr.strip().removeprefix("error: "))
+    return done.stdout
+
+
+def _is_decided(summary: Any) -> bool:
+    return summary["sprt"] is not None and summary["sprt"]["verdict"] != "undecided"
+
+
+def _progress(summary: Any) -> str:
+    first, test = summary["engines"][0], summary["sprt"]
+    faults = sum(sum(engine["faults"].values()) for engine in summary["engines"])
+    text = f"{summary['games']} games: +{first['wins']} ={first['draws']} -{first['losses']}"
+    return text + (f", LLR {test['llr']:.2f}" if test else "") + (f", {faults} faults" if faults else "")

@@ -1,0 +1,87 @@
+"""Drives the installed command. The binaries are those of `cargo build`, or those in IDATEN_BIN."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+PROJECT = Path(__file__).parents[3]
+BINARIES = Path(os.environ.get("IDATEN_BIN", PROJECT / "target/debug")).absolute()
+LAB, ENGINE = BINARIES / "idaten-lab", BINARIES / "idaten"
+DRIVER = [Path(sys.executable).parent / "idaten-cluster", "--lab", LAB]
+NETWORK = PROJECT / "tools/tests/data/network-v1.idn"
+ENGINES = ["-engine", "name=a", "nodes=600", "-engine", "name=b", "nodes=300"]
+ENGINES += ["-each", f"cmd={ENGINE}", "option.USI_Hash=1", "-maxmoves", "100"]
+
+
+def run(*command, status=0):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert done.returncode == status, done.stderr
+    return done.stderr if status else done.stdout
+
+
+def games(folder):
+    lines = Path(folder, "games.jsonl").read_text().splitlines()
+    return sorted((it["round"], it["black"], it["moves"], it["result"]) for it in map(json.loads, lines))
+
+
+def settings(folder):
+    return json.loads(Path(folder, "match.json").read_text())["settings"]
+
+
+def positions(source):
+    run(LAB, "data", "merge", source, "-o", f"{source}.psv")
+    content = Path(f"{source}.psv").read_bytes()
+    return sorted(content[at : at + 40] for at in range(0, len(content), 40))
+
+
+def test_a_match_that_loses_a_worker_makes_the_folder_of_a_local_run(cluster):
+    shutil.copy(NETWORK, "my net.idn")
+    Path("openings.txt").write_text("".join(f"startpos moves {file}g{file}f\n" for file in range(1, 10)))
+    flags = ["match", *ENGINES, "-rounds", "9", "-openings", "file=openings.txt"]
+    flags.insert(flags.index("name=b"), "option.EvalFile=my net.idn")
+    driver = subprocess.Popen([*DRIVER, "--scheduler", cluster.address, *flags, "-batch", "3", "-out", "spread"])
+    cluster.kill_in_mid_batch("games.jsonl")
+    assert driver.wait(300) == 0
+
+    run(LAB, *flags, "-concurrency", "2", "-out", "local")
+    assert len(games("spread")) == 18
+    assert games("spread") == games("local")
+    assert settings("spread") == settings("local")
+    assert sorted(os.listdir("spread/csa")) == sorted(os.listdir("local/csa"))
+    assert not list((cluster.root / "b").rglob("idaten-*"))
+
+
+def test_a_data_job_that_loses_a_worker_gets_every_game_once(cluster):
+    flags = ["datagen", "--games", "30", "--nodes", "300", "--eval-file", NETWORK]
+    command = [*DRIVER, "--scheduler", cluster.address, *flags, "--shards", "3", "--out", "spread"]
+    driver = subprocess.Popen(command)
+    cluster.kill_in_mid_batch("batch.shard")
+    assert driver.wait(300) == 0
+
+    run(LAB, *flags, "--out", "local.shard")
+    assert sorted(path.name for path in Path("spread").glob("*.shard")) == [f"{n}-of-3.shard" for n in (1, 2, 3)]
+    Path("spread/2-of-3.shard").unlink()
+    assert run(*command) == "30 games 3 shards\n"
+    assert json.loads(run(LAB, "data", "stats", "spread", "--json"))["games"] == 30
+    assert positions("spread") == positions("local.shard")
+    assert "srand is 2, not None" in run(*command, "--srand", "2", status=1)
+
+
+def test_with_no_scheduler_a_local_run_is_resumed_until_the_one_sprt_ends():
+    flags = ["match", "-engine", "name=a", "-engine", "name=b", "option.SkillLevel=0", "-each", f"cmd={ENGINE}"]
+    flags += ["nodes=100", "option.USI_Hash=1", "-sprt", "elo0=0", "elo1=100", "-out", "test"]
+    run(LAB, *flags, "-rounds", "1")
+    before = games("test")
+    summary = json.loads(run(*DRIVER, *flags, "-batch", "1", "--json"))
+    assert summary["sprt"]["verdict"] == "h1"
+    assert 2 < summary["games"] == len(games("test")) < 100
+    assert games("test")[:2] == before
+
+
+def test_mistakes_are_named():
+    assert "nodes" in run(*DRIVER, "match", *ENGINES, "-each", "nodes=x", "-engine", "name=c", "-out", "m", status=2)
+    assert "-out" in run(*DRIVER, "match", *ENGINES, status=2)
+    assert "missing.idn" in run(*DRIVER, "datagen", "--eval-file", "missing.idn", "--out", "d", status=1)
