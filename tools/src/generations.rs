@@ -43,6 +43,8 @@ pub struct Generation {
     pub nodes: u64,
     pub architecture: Architecture,
     pub recipe: Recipe,
+    /// Whether it was trained from random weights.
+    pub afresh: bool,
     /// The positions of one pass, from this generation's games and older ones.
     pub trained_on: u64,
     pub loss: Loss,
@@ -71,6 +73,10 @@ pub struct Plan {
     /// If it is more than the best network's, that is widened. `None` keeps the last generation's.
     pub width: Option<usize>,
     pub recipe: Recipe,
+    /// How many generations' games each one learns from. A network that sees a game often learns it by heart.
+    pub window: u32,
+    /// Whether to train from random weights, not from the best network.
+    pub afresh: bool,
     /// The number of the last generation.
     pub last: u32,
     /// No generation starts after `most_hours`, nor after `least_hours` if the last two failed.
@@ -132,12 +138,13 @@ impl<'a> Lineage<'a> {
         let seed = plan.recipe.seed.wrapping_mul(1 << 20).wrapping_add(number.into());
         let width = plan.width.or(self.history.last().map(|last| last.architecture.width));
         let architecture = Architecture::new(Kind::Idaten, width)?;
-        let (best, start) = match self.champion() {
-            Some(_) => {
-                let path = self.dir.join(BEST);
-                (Judge::load(&path, Judge::FV_SCALE)?, Model::load(&path)?.widened(architecture.width, seed)?)
-            }
-            None => (Judge::material(), Model::random(architecture, seed)),
+        let (path, has_best) = (self.dir.join(BEST), self.champion().is_some());
+        let best = if has_best { Judge::load(&path, Judge::FV_SCALE)? } else { Judge::material() };
+        let afresh = plan.afresh || !has_best;
+        let start = if afresh {
+            Model::random(architecture, seed)
+        } else {
+            Model::load(&path)?.widened(architecture.width, seed)?
         };
         // Time on the wall would count a shared or suspended machine for more than it gave.
         let mut used = processor_time();
@@ -172,6 +179,7 @@ impl<'a> Lineage<'a> {
             nodes,
             architecture,
             recipe,
+            afresh,
             trained_on: trained.positions,
             loss: trained.loss,
             pairs,
@@ -194,12 +202,13 @@ impl<'a> Lineage<'a> {
         self.history.iter().rfind(|generation| generation.accepted)
     }
 
-    /// Those of the later half of the generations that are still there, newest first. Older scores are too poor.
+    /// Those of the last few generations that are still there, newest first.
     fn recent_shards(&self, number: u32) -> Result<Inputs> {
         let mut inputs = Inputs::new(&[self.work("")])?;
         inputs.files.retain(|(path, _)| {
             let generation = path.file_name().and_then(|name| name.to_str()?.split_once('-')?.0.parse().ok());
-            generation.is_some_and(|generation| (number.div_ceil(2)..=number).contains(&generation))
+            generation
+                .is_some_and(|generation| (number.saturating_sub(self.plan.window - 1)..=number).contains(&generation))
         });
         inputs.files.reverse();
         Ok(inputs)

@@ -20,10 +20,10 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// Games in a generation of full size. The first few are smaller
-    #[arg(long, value_name = "N", default_value_t = 20_000, value_parser = value_parser!(u32).range(1..=MOST_GAMES))]
+    #[arg(long, value_name = "N", default_value_t = 60_000, value_parser = value_parser!(u32).range(1..=MOST_GAMES))]
     games: u32,
     /// Nodes a move, at full size
-    #[arg(long, value_name = "N", default_value_t = 3000, value_parser = value_parser!(u64).range(1..=MOST_NODES))]
+    #[arg(long, value_name = "N", default_value_t = 800, value_parser = value_parser!(u64).range(1..=MOST_NODES))]
     nodes: u64,
     /// Pairs of games that test a network, at full size
     #[arg(long, value_name = "N", default_value_t = 600, value_parser = value_parser!(u64).range(1..=4000))]
@@ -33,6 +33,12 @@ pub struct Args {
     width: Option<usize>,
     #[command(flatten)]
     recipe: RecipeFlags,
+    /// Learn from the games of this many generations, as far as they are still there
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u32).range(1..))]
+    window: u32,
+    /// Train from random weights, not from the best network. It suits a large window
+    #[arg(long)]
+    afresh: bool,
     /// Stop after the generation of this number
     #[arg(long, value_name = "N", default_value_t = 999, value_parser = value_parser!(u32).range(0..=999))]
     last: u32,
@@ -62,6 +68,8 @@ pub fn run(args: Args, stop: &Stop) -> Result<()> {
         pairs: args.rounds,
         width: args.width,
         recipe: args.recipe.recipe(),
+        window: args.window,
+        afresh: args.afresh,
         last: args.last,
         least_hours: args.min_hours,
         most_hours: args.max_hours,

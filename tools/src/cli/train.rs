@@ -12,7 +12,7 @@ use super::terminal::{print_figures, watched};
 use crate::data::Inputs;
 use crate::report::{loss_page, trained_text};
 use crate::stop::Stop;
-use crate::train::{Architecture, Kind, Model, Recipe, Training};
+use crate::train::{Architecture, Kind, Model, Recipe, Target, Training};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,20 +45,23 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct RecipeFlags {
     /// Passes over the data
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u32).range(1..=10_000))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=10_000))]
     epochs: u32,
     /// Positions in a step
     #[arg(long, value_name = "N", default_value_t = 2048, value_parser = value_parser!(u32).range(1..=65_536))]
     batch: u32,
     /// The learning rate at its highest
-    #[arg(long, value_name = "RATE", default_value_t = 0.002, value_parser = within(0.0..=1.0))]
+    #[arg(long, value_name = "RATE", default_value_t = 0.005, value_parser = within(0.0..=1.0))]
     rate: f64,
     /// How fast the weights that depend on the king fade, unless the data supports them
-    #[arg(long, value_name = "RATE", default_value_t = 1.0, value_parser = within(0.0..=100.0))]
+    #[arg(long, value_name = "RATE", default_value_t = 0.5, value_parser = within(0.0..=100.0))]
     decay: f64,
     /// The game result's share of the target. The rest is the search's score
-    #[arg(long, value_name = "SHARE", default_value_t = 0.2, value_parser = within(0.0..=1.0))]
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = within(0.0..=1.0))]
     result_weight: f64,
+    /// How much of that rest is taken from the next position of the game, and so on from the next
+    #[arg(long, value_name = "SHARE", default_value_t = 0.8, value_parser = within(0.0..=1.0))]
+    foresight: f64,
     /// The seed of every random choice
     #[arg(long, value_name = "SEED", default_value_t = 1)]
     srand: u64,
@@ -66,9 +69,10 @@ pub struct RecipeFlags {
 
 impl RecipeFlags {
     pub fn recipe(&self) -> Recipe {
-        let Self { epochs, batch, rate, decay, result_weight, srand: seed } = *self;
-        let [rate, decay, result_weight] = [rate, decay, result_weight].map(|number| number as f32);
-        Recipe { epochs, batch: batch as usize, rate, decay, result_weight, seed }
+        let Self { epochs, batch, rate, decay, result_weight, foresight, srand: seed } = *self;
+        let [rate, decay, result_weight, foresight] =
+            [rate, decay, result_weight, foresight].map(|number| number as f32);
+        Recipe { epochs, batch: batch as usize, rate, decay, target: Target { result_weight, foresight }, seed }
     }
 }
 

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use idaten::unstable::board::Board;
 use idaten::unstable::types::Random;
 
-use super::sample::Sample;
+use super::{Sample, Target};
 use crate::data::{Game, Inputs};
 use crate::watch::Watch;
 
@@ -16,7 +16,7 @@ const MOST_BOARDS: usize = 2048;
 
 pub struct Corpus<'a> {
     inputs: &'a mut Inputs,
-    result_weight: f32,
+    target: Target,
     /// All that are learned from, if `room` holds them. Otherwise the files are read again for each pass.
     samples: Vec<Sample>,
     room: usize,
@@ -32,22 +32,21 @@ fn is_held_out(game: &Game) -> bool {
 }
 
 impl<'a> Corpus<'a> {
-    pub fn read(inputs: &'a mut Inputs, result_weight: f32, memory: u64, watch: Watch) -> Result<Self> {
+    pub fn read(inputs: &'a mut Inputs, target: Target, memory: u64, watch: Watch) -> Result<Self> {
         let room = (memory / size_of::<Sample>() as u64) as usize;
         let (mut samples, mut size, mut held_out, mut boards) = (Vec::new(), 0, Vec::new(), Vec::new());
         inputs.each_game(watch, |game| {
             let is_held_out = is_held_out(&game);
-            for record in game.records() {
-                let Some(sample) = Sample::of(&record, result_weight) else { continue };
+            for (board, sample) in target.samples(&game) {
                 let (list, most) = if is_held_out { (&mut held_out, MOST_HELD_OUT) } else { (&mut samples, room) };
                 list.extend((list.len() < most).then_some(sample));
                 size += u64::from(!is_held_out);
-                boards.extend((boards.len() < MOST_BOARDS).then_some(record.board));
+                boards.extend((boards.len() < MOST_BOARDS).then_some(board));
             }
             Ok(())
         })?;
         ensure!(size > 0, "the data has no position to learn from");
-        Ok(Self { inputs, result_weight, samples, room, size, held_out, boards })
+        Ok(Self { inputs, target, samples, room, size, held_out, boards })
     }
 
     /// Passes all the samples to `learn`, in parts that are shuffled, each with the samples that are held out.
@@ -57,7 +56,7 @@ impl<'a> Corpus<'a> {
         watch: Watch,
         mut learn: impl FnMut(&[Sample], &[Sample]) -> Result<()>,
     ) -> Result<()> {
-        let Self { inputs, result_weight, samples, room, size, held_out, .. } = self;
+        let Self { inputs, target, samples, room, size, held_out, .. } = self;
         let mut learn = |samples: &mut [Sample]| {
             random.shuffle(samples);
             learn(samples, held_out)
@@ -65,8 +64,7 @@ impl<'a> Corpus<'a> {
         if *size > *room as u64 {
             samples.clear();
             inputs.each_game(Watch { listener: &|_| {}, ..watch }, |game| {
-                let records = game.records().take(if is_held_out(&game) { 0 } else { usize::MAX });
-                for sample in records.filter_map(|record| Sample::of(&record, *result_weight)) {
+                for (_, sample) in target.samples(&game).take(if is_held_out(&game) { 0 } else { usize::MAX }) {
                     samples.push(sample);
                     if samples.len() == *room {
                         learn(samples)?;

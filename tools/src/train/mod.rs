@@ -12,6 +12,7 @@ mod optimiser;
 mod quantise;
 mod run;
 mod sample;
+mod target;
 
 use std::path::{Path, PathBuf};
 
@@ -29,6 +30,7 @@ use optimiser::Optimiser;
 pub use quantise::rounding;
 use run::{Recent, Run};
 pub use sample::Sample;
+pub use target::Target;
 
 use crate::data::Inputs;
 use crate::engine::sha256;
@@ -45,8 +47,8 @@ pub struct Recipe {
     pub rate: f32,
     /// At the highest rate, a pass shrinks the weights that depend on the king by up to e to this power.
     pub decay: f32,
-    /// The game result's share of the target. The rest is the search's score.
-    pub result_weight: f32,
+    #[serde(flatten)]
+    pub target: Target,
     pub seed: u64,
 }
 
@@ -99,7 +101,7 @@ impl Training {
         let Self { start: model, recipe, threads, memory } = self;
         let (tier, architecture) = (Tier::chosen()?, model.architecture);
         let data_bytes = inputs.files.iter().map(|file| file.1).collect();
-        let mut corpus = Corpus::read(inputs, recipe.result_weight, memory, watch)?;
+        let mut corpus = Corpus::read(inputs, recipe.target, memory, watch)?;
         let part_mib = (corpus.size * size_of::<Sample>() as u64 > memory).then_some(memory >> 20);
         let header = Header { architecture, recipe, start: sha256(model.to_file()), data_bytes, part_mib };
         let mut losses = Vec::new();

@@ -10,7 +10,6 @@ use idaten::unstable::eval::nnue::native::NUMBERS;
 use idaten::{Color, Piece, PieceKind, Square};
 
 use super::Architecture;
-use crate::data::Record;
 
 /// The value at which the odds of winning are e to one.
 pub const VALUE_PER_LOGIT: f32 = 600.0;
@@ -33,18 +32,6 @@ pub struct Sample {
 const _: () = assert!(size_of::<Sample>() == 64);
 
 impl Sample {
-    /// `None` for a position whose score is not for an evaluation to guess: one in check, or one where the best
-    /// move wins material at once.
-    pub fn of(record: &Record, result_weight: f32) -> Option<Self> {
-        let board = &record.board;
-        let wins_material = |mv| board.is_capture(mv) && board.is_legal(mv) && board.see_at_least(mv, 1);
-        if board.in_check() || record.turn.mv.is_some_and(wins_material) {
-            return None;
-        }
-        let result = record.winner.map_or(0.5, |winner| f32::from(winner == board.side_to_move()));
-        Some(Self::new(board, result_weight * result + (1.0 - result_weight) * win_chance(record.turn.score.into())))
-    }
-
     /// The board must have both kings and no more pieces than a set.
     pub fn new(board: &Board, target: f32) -> Self {
         let (us, mut sample) = (board.side_to_move(), Self { low_bytes: [0; _], high_nibbles: [0; _], target });

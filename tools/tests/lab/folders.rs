@@ -109,6 +109,21 @@ fn batches_merge_into_the_whole_match() {
 }
 
 #[test]
+fn parts_are_collected_into_the_whole_match_with_no_game_twice() {
+    let lab = Lab::new();
+    lab.run(&format!("{MATCH} -rounds 5 -out whole"), 0);
+    lab.run(&format!("{MATCH} -rounds 3 -out one"), 0);
+    lab.run(&format!("{MATCH} -rounds 3 -firstround 3 -out two"), 0);
+    assert_eq!(lab.json("collect one --out all")["games"], 6);
+    assert_eq!(lab.json("collect two one --out all")["games"], 10);
+    assert_eq!(played(&lab, "all"), played(&lab, "whole"));
+    assert_eq!(lab.json(&format!("{MATCH} -rounds 6 -out all"))["games"], 12);
+    lab.run(&format!("{MATCH} -rounds 1 -srand 2 -out other"), 0);
+    lab.refuses("collect other --out all", 1, "the seed is 2, not 1");
+    lab.refuses("collect one other --out new", 1, "the seed is 2, not 1");
+}
+
+#[test]
 fn the_page_stands_alone_and_names_stay_text() {
     let lab = Lab::new();
     lab.run("match @ 'name=<script>\"&../x' @ option.Knob=60 -each nodes=1 -sprt elo0=0 elo1=5 -rounds 5 -out out", 0);

@@ -9,12 +9,14 @@ use idaten::{Engine, Limits, Position};
 use idaten_lab::data::Inputs;
 use idaten_lab::report::loss_page;
 use idaten_lab::stop::{Stop, Stopped};
-use idaten_lab::train::{Architecture, Arithmetic, Batch, Kind, Model, Recipe, Sample, Training};
+use idaten_lab::train::{Architecture, Arithmetic, Batch, Kind, Model, Recipe, Sample, Target, Training};
 use idaten_lab::watch::{News, Watch};
 use serde_json::Value;
 
 use crate::common::Lab;
 use crate::data::games;
+
+const TARGET: Target = Target { result_weight: 0.2, foresight: 0.5 };
 
 fn lab_with_games() -> Lab {
     let lab = Lab::new();
@@ -26,7 +28,7 @@ fn lab_with_games() -> Lab {
 fn it_learns_what_holds_for_games_that_it_has_not_seen() {
     let lab = Lab::new();
     lab.run("datagen --games 300 --nodes 1 --out a.shard", 0);
-    let trained = lab.json("train a.shard --out t --width 32 --epochs 3 --batch 256 --result-weight 0");
+    let trained = lab.json("train a.shard --out t --width 32 --epochs 3 --batch 256 --foresight 0");
     let first: Value = serde_json::from_str(lab.read("t/loss.jsonl").lines().next().unwrap()).unwrap();
     let [before, after] = [&first, &trained["loss"]].map(|loss| loss["validation"].as_f64().unwrap());
     assert!(after < before / 2.0, "from {before} to {after}");
@@ -58,7 +60,7 @@ fn a_seed_gives_one_network_on_any_threads_and_tier() {
     assert!(network("a", "") != network("c", "--srand 2"));
 
     let model = Model::load(&lab.path("a/network.idn")).unwrap();
-    let samples: Vec<_> = games(&lab, "a.shard")[0].records().filter_map(|record| Sample::of(&record, 0.5)).collect();
+    let samples: Vec<Sample> = TARGET.samples(&games(&lab, "a.shard")[0]).map(|(_, sample)| sample).collect();
     let gradient = |tier| {
         let mut batch = Batch::new(tier, model.architecture, samples.len(), Arithmetic::Rounded);
         batch.learn(&model, &samples, 0x5555);
@@ -78,7 +80,7 @@ fn an_interrupted_run_ends_as_a_whole_one_does_even_if_the_data_does_not_fit() {
                     stop.raise();
                 }
             };
-            let recipe = Recipe { epochs: 3, batch: 32, rate: 0.01, decay: 1.0, result_weight: 0.2, seed: 1 };
+            let recipe = Recipe { epochs: 3, batch: 32, rate: 0.01, decay: 1.0, target: TARGET, seed: 1 };
             let start = Model::random(Architecture { kind: Kind::Kp, width: 32 }, 1);
             let (mut inputs, dir) = (Inputs::new(&[lab.path("a.shard")])?, lab.path(&format!("{out}{memory}")));
             let watch = Watch { stop: &stop, listener: &listener };
@@ -145,6 +147,7 @@ fn generations_run_end_to_end_and_go_on_from_a_clone() {
     git("clone first second");
     let history = lab.json(&format!("{command} --out second/run --width 64 --last 2"));
     assert_eq!(history[1]["architecture"]["width"], 64);
+    assert_eq!([&history[0]["afresh"], &history[1]["afresh"]], [true, false]);
     lab.write("second/run/work/training/network.idn", "");
     lab.write("second/run/network.idn", "something else");
     lab.refuses(&format!("{command} --out second/run"), 1, "is not the network of generation");

@@ -1,0 +1,67 @@
+//! What a network is taught about each position of a game.
+
+use idaten::unstable::board::Board;
+use serde::{Deserialize, Serialize};
+
+use super::sample::{Sample, win_chance};
+use crate::data::{Game, Record};
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Target {
+    /// The game result's share. The rest is from the searches' scores.
+    pub result_weight: f32,
+    /// How much of that rest is taken from the next position's, as lambda is in TD learning. Later scores know more
+    /// than a short search, and unlike the result they are not one number for the network to learn a game by.
+    pub foresight: f32,
+}
+
+impl Target {
+    /// The positions that are fit to learn from.
+    pub fn samples(self, game: &Game) -> impl Iterator<Item = (Board, Sample)> {
+        let mut chances: Vec<f32> = game.turns.iter().map(|turn| win_chance(turn.score.into())).collect();
+        for at in (1..chances.len()).rev() {
+            chances[at - 1] += self.foresight * (1.0 - chances[at] - chances[at - 1]);
+        }
+        game.records().zip(chances).filter(|(record, _)| is_quiet(record)).map(move |(record, chance)| {
+            let result = record.winner.map_or(0.5, |winner| f32::from(winner == record.board.side_to_move()));
+            (record.board, Sample::new(&record.board, chance + self.result_weight * (result - chance)))
+        })
+    }
+}
+
+/// In check, or where the best move wins material at once, the score is not for an evaluation to guess.
+fn is_quiet(Record { board, turn, .. }: &Record) -> bool {
+    let wins_material = |mv| board.is_capture(mv) && board.is_legal(mv) && board.see_at_least(mv, 1);
+    !board.in_check() && !turn.mv.is_some_and(wins_material)
+}
+
+#[cfg(test)]
+mod tests {
+    use idaten::{Color, Position};
+
+    use super::*;
+    use crate::data::{Ending, GameId, Turn};
+
+    #[test]
+    fn a_target_mixes_its_own_score_the_later_ones_and_the_result() {
+        let turn = |(mv, score): (&str, i16)| Turn { mv: mv.parse().ok(), score };
+        let (start, turns) =
+            (*Position::startpos().board(), [("7g7f", 0), ("3c3d", 0), ("2g2f", -32_000)].map(turn).into());
+        let game = Game {
+            id: GameId::default(),
+            start,
+            first_ply: 1,
+            turns,
+            winner: Some(Color::Black),
+            ending: Ending::Unknown,
+        };
+        let targets = |result_weight, foresight| {
+            Vec::from_iter(
+                Target { result_weight, foresight }.samples(&game).map(|(_, it)| (it.target * 1000.0).round()),
+            )
+        };
+        assert_eq!(targets(0.0, 0.0), [500.0, 500.0, 0.0]);
+        assert_eq!(targets(0.0, 0.5), [375.0, 750.0, 0.0]);
+        assert_eq!(targets(0.2, 0.5), [500.0, 600.0, 200.0]);
+    }
+}
