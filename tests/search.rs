@@ -13,9 +13,10 @@ use idaten::unstable::search::{STACK_SIZE, Searcher, Table, Task};
 use idaten::unstable::{mate::mate_in_one, simd::Tier};
 use idaten::{Conclusion, Decision, Engine, Event, Limits, Position, Score};
 
+/// It counts material, so that what the tests expect does not hang on a network.
 fn engine(options: &[(&str, &str)]) -> Engine {
     let mut engine = Engine::new();
-    for (name, value) in [("Threads", "1"), ("USI_Hash", "4")].iter().chain(options) {
+    for (name, value) in [("Threads", "1"), ("USI_Hash", "4"), ("EvalFile", "<material>")].iter().chain(options) {
         engine.set_option(name, value).unwrap();
     }
     engine

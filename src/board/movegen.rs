@@ -56,9 +56,24 @@ impl Board {
     /// The moves that capture nothing, drops last. The side to move must not be in check.
     #[inline(always)]
     pub fn generate_quiets(&self, promotions: Promotions, list: &mut MoveList) {
+        self.generate_quiets_but_piece_drops(promotions, list);
+        list.push_piece_drops(self.side, self.hands[self.side], !self.occupied());
+    }
+
+    /// The same, less the drops of pieces other than pawns.
+    #[inline(always)]
+    pub fn generate_quiets_but_piece_drops(&self, promotions: Promotions, list: &mut MoveList) {
         debug_assert!(!self.in_check());
         self.moves_onto(!self.occupied(), promotions, list);
-        self.drops_onto(!self.occupied(), list);
+        if self.hands[self.side].has(Pawn) {
+            list.push_drops(Pawn, self.pawn_drops(!self.occupied()));
+        }
+    }
+
+    /// Where a piece other than a pawn may be dropped. The side to move must not be in check.
+    #[inline(always)]
+    pub fn piece_drops(&self, kind: PieceKind) -> Bitboard {
+        Self::live_squares(self.side, kind) & !self.occupied()
     }
 
     /// Every move of a side that is in check.

@@ -23,7 +23,7 @@ pub fn perft(tier: Tier, board: &Board, depth: u32, cancel: &AtomicBool) -> u64 
     }
 
     assert!(depth <= MAX_PERFT_DEPTH);
-    if depth == 0 { 1 } else { tier.dispatch(Count(board, depth, cancel)) }
+    if depth == 0 { 1 } else { tier.dispatch_narrow(Count(board, depth, cancel)) }
 }
 
 #[inline(always)]

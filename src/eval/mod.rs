@@ -107,13 +107,15 @@ impl Evaluator {
         }
     }
 
-    /// As [`evaluate`](Self::evaluate), for callers that are not generic over the tier.
+    /// As [`evaluate`](Self::evaluate), on a tier that is chosen at run time.
+    #[inline]
     pub fn evaluate_on(&mut self, tier: Tier, board: &Board) -> Value {
         struct Evaluate<'a>(&'a mut Evaluator, &'a Board);
 
         impl Vectorised for Evaluate<'_> {
             type Output = Value;
 
+            #[inline(always)]
             fn call<S: Simd>(self, simd: S) -> Value {
                 self.0.evaluate(simd, self.1)
             }

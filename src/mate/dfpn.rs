@@ -123,7 +123,7 @@ impl<'a> Prover<'a> {
             }
         }
 
-        let answer = self.solver.tier.dispatch(Question(self, root, limit));
+        let answer = self.solver.tier.dispatch_narrow(Question(self, root, limit));
         self.report();
         answer
     }

@@ -14,6 +14,12 @@ impl Exposure {
     /// An answer to a check, which is judged by other standards.
     pub const EVASION: Self = Self(4);
 
+    /// 1 if it is attacked, plus 2 if it is sheltered.
+    #[inline(always)]
+    pub fn numbered(index: u8) -> Self {
+        Self(index)
+    }
+
     #[inline(always)]
     pub fn index(self) -> usize {
         usize::from(self.0) % Self::COUNT
@@ -45,6 +51,12 @@ impl Control {
             return Self::IN_CHECK;
         }
         Self { ours: board.attacked_by(us), theirs: board.attacked_by(!us), base: 0 }
+    }
+
+    /// The squares that the enemy attacks, and those that we do.
+    #[inline(always)]
+    pub fn squares(&self) -> [Bitboard; 2] {
+        [self.theirs, self.ours]
     }
 
     #[inline(always)]

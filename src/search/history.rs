@@ -1,15 +1,15 @@
 //! Which moves have worked lately, for ordering and pruning.
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 
 use super::correction::Corrections;
 use super::exposure::{Control, Exposure};
 use crate::board::Board;
 use crate::sys::cpu::prefetch;
-use crate::types::{Color, Hand, Move, Piece, PieceKind, Square};
+use crate::types::{Color, Move, Piece, PieceKind, Square};
 
 /// A running average that stays within `LIMIT` either way.
-#[derive(Clone, Copy, Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct Counter(i16);
 
@@ -46,11 +46,25 @@ impl Quiet {
     #[inline(always)]
     pub fn new(board: &Board, control: &Control, mv: Move) -> Self {
         let (piece, exposure, to) = (board.landing_piece(mv), control.exposure(mv), mv.to().index());
-        let table = board.side_to_move().index() * Exposure::COUNT + exposure.index();
-        let alone = (table * Move::ORIGINS + mv.origin_index()) * Square::COUNT + to;
-        let landing = (piece.index() + Piece::COUNT * usize::from(mv.is_drop())) * Square::COUNT + to;
-        Self { alone: alone as u32, landing: landing as u16, exposure }
+        let alone = Self::alone_row(board.side_to_move(), exposure, mv.origin_index()) + to;
+        Self { alone: alone as u32, landing: (Self::landing_row(piece, mv.is_drop()) + to) as u16, exposure }
     }
+
+    #[inline(always)]
+    fn alone_row(color: Color, exposure: Exposure, origin: usize) -> usize {
+        ((color.index() * Exposure::COUNT + exposure.index()) * Move::ORIGINS + origin) * Square::COUNT
+    }
+
+    #[inline(always)]
+    fn landing_row(piece: Piece, is_drop: bool) -> usize {
+        (piece.index() + Piece::COUNT * usize::from(is_drop)) * Square::COUNT
+    }
+}
+
+/// The counters from `start`, by destination.
+#[inline(always)]
+fn row(counters: &[Counter], start: usize) -> &[i16; Square::COUNT] {
+    bytemuck::cast_slice(&counters[start..]).first_chunk().expect("a row is whole")
 }
 
 /// An earlier move, as what a later one answers or follows up.
@@ -86,15 +100,18 @@ impl Continuations {
         self.0[usize::from(quiet.landing)].get()
     }
 
-    /// Starts loading the counters of the commonest moves and of the drops from `hand`.
+    /// By destination, for the moves or the drops that land `piece`.
     #[inline(always)]
-    pub fn prefetch(&self, color: Color, hand: Hand) {
+    pub fn row(&self, piece: Piece, is_drop: bool) -> &[i16; Square::COUNT] {
+        row(&self.0, Quiet::landing_row(piece, is_drop))
+    }
+
+    /// Starts loading the counters of the commonest moves.
+    #[inline(always)]
+    pub fn prefetch(&self, color: Color) {
         for kind in PieceKind::IN_HAND {
-            let row = Piece::new(color, kind).index() * Square::COUNT;
-            let drops = row + Piece::COUNT * Square::COUNT * usize::from(hand.has(kind));
             for square in [0, 32, 64, 80] {
-                prefetch(&self.0[row + square]);
-                prefetch(&self.0[drops + square]);
+                prefetch(&self.0[Quiet::landing_row(Piece::new(color, kind), false) + square]);
             }
         }
     }
@@ -115,6 +132,13 @@ impl History {
     #[inline(always)]
     pub fn alone(&self, quiet: Quiet) -> i32 {
         self.quiets[quiet.alone as usize].get()
+    }
+
+    /// As [`alone`](Self::alone), by origin and destination. Drops come after the squares, by kind.
+    #[inline(always)]
+    pub fn rows(&self, color: Color, exposure: Exposure) -> &[[i16; Square::COUNT]; Move::ORIGINS] {
+        let counters: &[i16] = bytemuck::cast_slice(&self.quiets[Quiet::alone_row(color, exposure, 0)..]);
+        counters.as_chunks().0.first_chunk().expect("a table is whole")
     }
 
     #[inline(always)]

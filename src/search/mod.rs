@@ -6,9 +6,11 @@ mod correction;
 mod exposure;
 mod history;
 mod learning;
+mod ordering;
 mod params;
 mod picker;
 mod pvs;
+mod queue;
 mod quiescence;
 mod root;
 mod signals;
@@ -147,7 +149,7 @@ impl Searcher {
         thread: usize,
         on_report: &mut dyn FnMut(Report),
     ) -> Report {
-        self.tier.dispatch(Start { searcher: self, task, table, signals, thread, on_report })
+        self.tier.dispatch_narrow(Start { searcher: self, task, table, signals, thread, on_report })
     }
 }
 

@@ -92,6 +92,9 @@ params! {
     quiescence_see: 100, 0, 500;
     check_order_bonus: 12000, 0, 30000;
     order_weight_alone: 24, 8, 48;
+    order_promotion: 4000, 0, 16000;
+    order_interposition: 8, 0, 40;
+    futility_promotion: 200, 0, 600;
     order_risk: 8, 0, 40;
     order_loose_drop: 14, 0, 60;
     order_escape: 8, 0, 40;
@@ -100,9 +103,9 @@ params! {
     correction_rate: 24, 4, 80;
     tempo: 80, 0, 250;
     evaluation_bonus: 5, 0, 20;
-    hindsight_gain: 0, -200, 30000;
-    hindsight_loss: 220, 0, 30000;
-    table_probcut_margin: 450, 100, 30000;
+    hindsight_gain: 0, -200, 400;
+    hindsight_loss: 220, 0, 800;
+    table_probcut_margin: 450, 100, 1200;
     surprise_bonus: 700, 0, 3000;
-    fail_low_surprise: 150, 0, 30000;
+    fail_low_surprise: 150, 0, 600;
 }

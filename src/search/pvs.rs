@@ -1,6 +1,5 @@
 //! Principal variation search. One body serves the root, PV nodes and the rest.
 
-use super::correction::Likeness;
 use super::exposure::Control;
 use super::history::Quiet;
 use super::learning::Tried;
@@ -95,9 +94,10 @@ impl<S: Simd> Worker<'_, S> {
             }
         }
 
+        let contexts = self.contexts(ply, 0);
+        let likeness = self.look_ahead(board, &contexts);
         let entry = self.table.probe(key, ply);
         let was_pv = N::PV || entry.was_pv;
-        let contexts = self.contexts(ply, 0);
         let table_move =
             if N::ROOT { Some(self.root_moves[self.line].mv) } else { legal(simd, board, entry.move_bits) };
         let table_captures = table_move.is_some_and(|mv| board.is_capture(mv));
@@ -134,7 +134,6 @@ impl<S: Simd> Worker<'_, S> {
             }
             stored => stored,
         };
-        let likeness = Likeness::new(board, &contexts);
         let eval = if in_check { UNKNOWN } else { self.corrected(raw_eval, &likeness) };
         self.frame(ply).eval = eval;
         self.frame(ply + 1).killer = None;
@@ -273,7 +272,8 @@ impl<S: Simd> Worker<'_, S> {
                     }
                     // Futility: a quiet move will not close this gap.
                     let reduced = reduced + record / params.history_per_pruning_ply();
-                    let ceiling = eval + params.futility_base() + params.futility_per_depth() * reduced;
+                    let margin = params.futility_base() + params.futility_per_depth() * reduced;
+                    let ceiling = eval + margin + params.futility_promotion() * i32::from(mv.is_promotion());
                     if !in_check && reduced < 10 && ceiling <= alpha {
                         best = best.max(ceiling);
                         continue;

@@ -1,6 +1,5 @@
 //! The search of captures and evasions at the end of each line.
 
-use super::correction::Likeness;
 use super::exposure::Control;
 use super::picker::Picker;
 use super::pvs::Node;
@@ -32,13 +31,14 @@ impl<S: Simd> Worker<'_, S> {
             return value;
         }
 
+        let contexts = self.contexts(ply, 0);
+        let likeness = self.look_ahead(board, &contexts);
         let entry = self.table.probe(key, ply);
         if !N::PV && entry.depth >= QUIESCENT && entry.bound.settles(entry.value, beta) {
             return entry.value;
         }
         let was_pv = entry.was_pv;
 
-        let contexts = self.contexts(ply, 0);
         let (mut raw_eval, mut eval, mut best) = (UNKNOWN, UNKNOWN, -INFINITE);
         if !in_check {
             if let Some(value) = self.probe_mate::<N>(board, &entry, ply) {
@@ -47,7 +47,7 @@ impl<S: Simd> Worker<'_, S> {
 
             // Standing pat: a side that is not in check need not capture.
             raw_eval = if entry.eval == UNKNOWN { self.evaluate(board) } else { entry.eval };
-            eval = self.corrected(raw_eval, &Likeness::new(board, &contexts));
+            eval = self.corrected(raw_eval, &likeness);
             best = if entry.bound.settles(entry.value, eval) && !is_decisive(entry.value) { entry.value } else { eval };
             if best >= beta {
                 if !entry.is_hit() {

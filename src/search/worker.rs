@@ -5,14 +5,14 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::correction::Likeness;
 use super::exposure::Control;
 use super::history::{Context, Contexts, History, Quiet};
-use super::picker::Guide;
+use super::ordering::Guide;
 use super::root::RootMove;
 use super::table::{TableView, UNKNOWN};
 use super::{Params, Searcher, Signals, Table, Task};
 use crate::board::{Board, Declaration, EnteringKingRule, Promotions, Repetition, Trail};
 use crate::eval::Evaluator;
 use crate::mate::mate_in_one;
-use crate::simd::Simd;
+use crate::simd::{Simd, Tier};
 use crate::types::score::{MAX_PLY, mate_in, mated_in};
 use crate::types::{Move, Value};
 
@@ -70,6 +70,8 @@ pub(super) struct Worker<'a, S> {
     pub table: TableView<'a>,
     pub history: &'a mut History,
     evaluator: &'a mut Evaluator,
+    /// The evaluator's, which may be wider than `simd`.
+    tier: Tier,
     trail: &'a mut Trail,
 
     pub signals: &'a Signals,
@@ -118,6 +120,7 @@ impl<'a, S: Simd> Worker<'a, S> {
             table: table.view(),
             history: &mut searcher.history[0],
             evaluator: &mut searcher.evaluator,
+            tier: searcher.tier,
             trail: &mut searcher.trail,
             signals,
             thread,
@@ -260,7 +263,15 @@ impl<'a, S: Simd> Worker<'a, S> {
 
     #[inline(always)]
     pub fn evaluate(&mut self, board: &Board) -> Value {
-        self.evaluator.evaluate(self.simd, board).clamp(-EVAL_LIMIT, EVAL_LIMIT)
+        self.evaluator.evaluate_on(self.tier, board).clamp(-EVAL_LIMIT, EVAL_LIMIT)
+    }
+
+    /// Starts loading the corrections. Done before the probe, this waits alongside the table's entry.
+    #[inline(always)]
+    pub fn look_ahead(&self, board: &Board, contexts: &Contexts) -> Likeness {
+        let likeness = Likeness::new(board, contexts);
+        self.history.corrections.prefetch(&likeness);
+        likeness
     }
 
     /// An evaluation, less the error that it has lately had in like positions.

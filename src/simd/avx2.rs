@@ -1,9 +1,9 @@
 //! AVX2, with the bit instructions that came with it.
 
 use std::arch::x86_64::*;
-use std::mem::transmute;
+use std::mem::{MaybeUninit, transmute};
 
-use super::{Features, Line, Simd};
+use super::{Features, Line, SET_BITS, Simd};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Avx2(());
@@ -135,5 +135,15 @@ impl Simd for Avx2 {
             let [low, high] = parts!(i in [0, 1] => _mm256_movemask_ps(_mm256_castsi256_ps(positive[i])));
             (low | high << 8) as u16
         }
+    }
+
+    #[inline(always)]
+    fn compress_i32(self, vector: Self::Vector, bits: u16, list: &mut [MaybeUninit<i32>; 16]) {
+        let [low, high] = parts!(i in [0, 1] => intrinsics! {
+            let lanes = transmute::<[u16; 8], __m128i>(SET_BITS[usize::from(bits.to_le_bytes()[i])]);
+            transmute::<__m256i, [MaybeUninit<i32>; 8]>(_mm256_permutevar8x32_epi32(vector[i], _mm256_cvtepu16_epi32(lanes)))
+        });
+        list[..8].copy_from_slice(&low);
+        list[(bits as u8).count_ones() as usize..][..8].copy_from_slice(&high);
     }
 }

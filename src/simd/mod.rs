@@ -64,6 +64,8 @@ mod scalar;
 mod sse41;
 mod tier;
 
+use std::mem::MaybeUninit;
+
 use bytemuck::{Pod, Zeroable};
 pub use scalar::Scalar;
 pub use tier::{Tier, TierError, Vectorised};
@@ -139,6 +141,16 @@ pub trait Simd: Copy + Send + Sync + 'static {
         }
         bits.count_ones() as usize
     }
+
+    /// Writes the 32-bit lanes whose bits are set to the start of `list`. The rest of it is junk.
+    #[inline(always)]
+    fn compress_i32(self, vector: Self::Vector, bits: u16, list: &mut [MaybeUninit<i32>; 16]) {
+        let (lanes, mut count): ([i32; 16], _) = (bytemuck::cast(self.store(vector)), 0);
+        for lane in 0..16 {
+            list[count].write(lanes[lane]);
+            count += usize::from(bits >> lane & 1);
+        }
+    }
 }
 
 /// The positions of the bits that are set in each byte.
@@ -166,7 +178,7 @@ mod tests {
     struct Primitives([Line; 3]);
 
     impl Vectorised for &Primitives {
-        type Output = (Vec<Line>, [i32; 2], [[u8; 16]; 2], Vec<u16>);
+        type Output = (Vec<Line>, [i32; 2], [[u8; 16]; 2], Vec<u16>, Vec<i32>);
 
         fn call<S: Simd>(self, simd: S) -> Self::Output {
             let [a, b, small] = self.0.each_ref().map(|line| simd.load(line));
@@ -185,7 +197,11 @@ mod tests {
             let count = simd.list_positive_i32(a, 300, &mut list);
             let lines = vectors.map(|vector| simd.store(vector)).to_vec();
             let bytes = [simd.clamp_i32(a), simd.square_i32(a)];
-            (lines, [simd.sum_of_i32(a), simd.max_of_i32(a)], bytes, list[..count].to_vec())
+            let mut kept = [MaybeUninit::new(0); 16];
+            simd.compress_i32(b, simd.positive_i32(a), &mut kept);
+            // SAFETY: it began initialised, and only lanes were written to it.
+            let kept = unsafe { kept[..count].assume_init_ref() }.to_vec();
+            (lines, [simd.sum_of_i32(a), simd.max_of_i32(a)], bytes, list[..count].to_vec(), kept)
         }
     }
 

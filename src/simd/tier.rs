@@ -94,6 +94,22 @@ impl Tier {
         }
     }
 
+    /// For work that is mostly not vector arithmetic. AVX-512 does it no faster than AVX2, so it gets no copy of its own.
+    pub fn dispatch_narrow<W: Vectorised>(self, work: W) -> W::Output {
+        match self {
+            Self::Scalar => work.call(Scalar),
+            #[cfg(target_arch = "x86_64")]
+            Self::Sse41(simd) => work.call(simd),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) | Self::Avx512(_) | Self::Avx512Vnni(_) => match Avx2::detect() {
+                Some(simd) => work.call(simd),
+                None => work.call(Scalar),
+            },
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(simd) => work.call(simd),
+        }
+    }
+
     pub fn dispatch<W: Vectorised>(self, work: W) -> W::Output {
         match self {
             Self::Scalar => work.call(Scalar),

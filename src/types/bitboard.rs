@@ -64,6 +64,13 @@ impl Bitboard {
         (self & Self::single(square)).any()
     }
 
+    /// One if it contains the square. For a set that is in memory, this takes one load.
+    #[inline(always)]
+    pub fn bit(&self, square: Square) -> usize {
+        let words: &[u64; 2] = bytemuck::cast_ref(&self.0);
+        (words[square.index() / 64] >> (square.index() % 64) & 1) as usize
+    }
+
     #[inline(always)]
     pub fn len(self) -> u32 {
         self.0.count_ones()

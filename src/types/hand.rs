@@ -31,6 +31,27 @@ impl Hand {
         self.0 == 0
     }
 
+    /// Whether it holds more than pawns.
+    #[inline(always)]
+    pub(crate) fn has_pieces(self) -> bool {
+        self.0 >> SHIFTS[PieceKind::Lance] != 0
+    }
+
+    /// The kinds that it holds, pawns apart.
+    #[inline(always)]
+    pub(crate) fn pieces(self) -> impl Iterator<Item = PieceKind> {
+        // Seven more carries into the guard of each count above zero.
+        let mut guards = ((self.0 + 0x7777_7700) & GUARDS) >> 8;
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let kind = (guards != 0).then(|| PieceKind::ALL[1 + guards.trailing_zeros() as usize / 4]);
+                guards &= guards.wrapping_sub(1);
+                kind
+            },
+        )
+    }
+
     /// Whether this holds at least as many of every kind as `other`.
     #[inline(always)]
     pub fn covers(self, other: Self) -> bool {

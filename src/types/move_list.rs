@@ -15,6 +15,17 @@ const SLACK: usize = 8 * Square::COUNT;
 
 const EACH_LANE: u64 = 0x0001_0001_0001_0001;
 
+/// Each number eight times. Loading one is cheaper than spreading it.
+static IN_EACH_LANE: [[u16; 8]; 128] = {
+    let mut table = [[0; 8]; 128];
+    let mut number = 0;
+    while number < table.len() {
+        table[number] = [number as u16; 8];
+        number += 1;
+    }
+    table
+};
+
 /// How far a square's index is above that of its lowest neighbour.
 const CORNER: usize = 10;
 
@@ -70,10 +81,10 @@ impl MoveList {
         // A borrow between lanes is paid back by the offset of each lane that is used.
         let corner = u64::from(Move::board_bits(from, promote) | from.index() as u16).wrapping_sub(CORNER as u64);
         let base = corner.wrapping_mul(EACH_LANE);
-        let [low, high] = NEIGHBOURS[pattern];
+        let moves = [base.wrapping_add(NEIGHBOURS[pattern][0]), base.wrapping_add(NEIGHBOURS[pattern][1])];
         assert!(self.len <= Self::CAPACITY);
         // SAFETY: `SLACK` has room for these eight moves.
-        unsafe { self.write_lanes(self.len, [base.wrapping_add(low), base.wrapping_add(high)]) };
+        unsafe { self.moves.as_mut_ptr().add(self.len).cast::<[u64; 2]>().write_unaligned(moves) };
         self.len += pattern.count_ones() as usize;
     }
 
@@ -109,11 +120,15 @@ impl MoveList {
             return;
         }
 
-        let (last, last_two) = (Bitboard::far_ranks(mover, 1), Bitboard::far_ranks(mover, 2));
-        let without_knight = count - usize::from(hand.has(Knight));
-        self.push_lanes(drops, count, targets & !last_two);
-        self.push_lanes(drops, without_knight, targets & last_two & !last);
-        self.push_lanes(drops, without_knight - usize::from(hand.has(Lance)), targets & last);
+        // The far ranks get loops of their own only if they need them.
+        let (knight, lance) = (usize::from(hand.has(Knight)), usize::from(hand.has(Lance)));
+        let (no_lance, no_knight) =
+            (Bitboard::far_ranks(mover, lance), Bitboard::far_ranks(mover, lance.max(2 * knight)));
+        self.push_lanes(drops, count, targets & !no_knight);
+        if knight + lance > 0 {
+            self.push_lanes(drops, count - knight, targets & no_knight & !no_lance);
+            self.push_lanes(drops, count - knight - lance, targets & no_lance);
+        }
     }
 
     #[inline(always)]
@@ -128,27 +143,21 @@ impl MoveList {
         self.len = len;
     }
 
-    /// # Safety
-    /// There is room for eight moves from `at`.
-    #[inline(always)]
-    unsafe fn write_lanes(&mut self, at: usize, moves: [u64; 2]) {
-        // SAFETY: the caller has made sure of the room.
-        unsafe { self.moves.as_mut_ptr().add(at).cast::<[u64; 2]>().write_unaligned(moves) };
-    }
-
     /// `drops` has eight lanes of 16 bits, of which the first `count` are used.
     #[inline(always)]
     fn push_lanes(&mut self, drops: u128, count: usize, targets: Bitboard) {
         let mut len = self.len;
         assert!(len <= Self::CAPACITY && count <= 8);
         // These sets are large, so a loop for each word beats one that chooses between them.
-        for (mut word, first) in [(targets.0 as u64, 0), ((targets.0 >> 64) as u64, 64 * EACH_LANE)] {
-            let halves = [drops as u64 | first, (drops >> 64) as u64 | first];
+        for (mut word, first) in [(targets.0 as u64, 0), ((targets.0 >> 64) as u64, 64)] {
+            let drops: [u16; 8] = bytemuck::cast(drops);
             while word != 0 {
-                let to = u64::from(word.trailing_zeros()) * EACH_LANE;
-                let moves = [halves[0] | to, halves[1] | to];
+                let mut moves = IN_EACH_LANE[first + word.trailing_zeros() as usize];
+                for lane in 0..8 {
+                    moves[lane] |= drops[lane];
+                }
                 // SAFETY: there are at most 81 targets, and `SLACK` has room for eight moves on each.
-                unsafe { self.write_lanes(len, moves) };
+                unsafe { self.moves.as_mut_ptr().add(len).cast::<[u16; 8]>().write_unaligned(moves) };
                 len += count;
                 word &= word - 1;
             }

@@ -73,7 +73,7 @@ fn length_to_five(board: &Board, skips_futile: bool) -> Option<usize> {
 #[test]
 fn verdicts_and_lengths_agree_with_the_complete_tree_to_five_plies() {
     let mut random = Random::new(1);
-    let positions = (0..700).map(|_| composed(&mut random, 3)).chain(random_games(2, 70, 80));
+    let positions = (0..850).map(|_| composed(&mut random, 3)).chain(random_games(2, 70, 80));
     let limit = ("NodesLimit", "40000");
     let mut engines = [&[limit][..], &[limit, ("USI_Hash", "1")], &[limit, ("Threads", "3")]].map(engine);
     let mut counts = HashMap::new();

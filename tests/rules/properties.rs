@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use idaten::unstable::board::{Board, Promotions, Setup, capture_value};
 use idaten::unstable::types::MoveList;
-use idaten::{Color, Move, Origin, PieceKind, Position};
+use idaten::{Color, Move, Origin, PieceKind, Position, Square};
 
 use crate::common::{position, random_games};
 use crate::naive;
@@ -50,6 +50,16 @@ fn the_stages_add_up_to_all_moves() {
             let checks = generated(|list| board.generate_checks(promotions, list));
             assert_eq!(checks, those(&|mv| board.after(mv).in_check()), "{board:?}");
             assert_eq!(checks, those(&|mv| board.gives_check(mv)), "{board:?}");
+        }
+    }
+}
+
+#[test]
+fn the_attacked_squares_are_those_with_an_attacker() {
+    for board in boards(8, 60) {
+        for color in Color::ALL {
+            let expected = Square::all().filter(|&square| board.attackers(color, square, board.occupied()).any());
+            assert!(board.attacked_by(color).into_iter().eq(expected), "{board:?} {color}");
         }
     }
 }

@@ -49,15 +49,22 @@ impl Scratch {
 }
 
 impl Head {
-    pub fn new(shape: Shape, [first, second, output]: &[PlainLayer; 3]) -> Self {
-        let (is_sfnn, [(inputs, outputs), ..], hidden) =
-            (shape.family != Family::Classic, shape.layers(), shape.hidden);
+    pub fn skips_zeros(shape: Shape) -> bool {
+        shape.layers()[0].1 > NarrowLayer::OUTPUTS
+    }
+
+    /// `order` lists a view's inputs as the transformer now gives them.
+    pub fn new(shape: Shape, [first, second, output]: &[PlainLayer; 3], order: &[usize]) -> Self {
+        let (is_sfnn, [(inputs, _), ..], hidden) = (shape.family != Family::Classic, shape.layers(), shape.hidden);
         let (per_view, view_lines) = (inputs / 2, (inputs / 2).div_ceil(64));
         let place = |view: usize, at: usize| 64 * (view * view_lines + at / 64) + packed_place(at % 64);
-        let places: Vec<usize> = (0..inputs).map(|input| place(input / per_view, input % per_view)).collect();
-        let first = match outputs {
-            ..=NarrowLayer::OUTPUTS => FirstLayer::Narrow(NarrowLayer::new(first, &places, 2 * view_lines)),
-            _ => FirstLayer::Sparse(SparseLayer::new(first, &places, 32 * view_lines)),
+        let mut places = vec![0; inputs];
+        for (at, &input) in order.iter().enumerate() {
+            (places[input], places[per_view + input]) = (place(0, at), place(1, at));
+        }
+        let first = match Self::skips_zeros(shape) {
+            true => FirstLayer::Sparse(SparseLayer::new(first, &places, 32 * view_lines)),
+            false => FirstLayer::Narrow(NarrowLayer::new(first, &places, 2 * view_lines)),
         };
 
         let squares = (0..hidden[0]).map(|at| at / 16 * 32 + at % 16);

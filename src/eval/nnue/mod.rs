@@ -1,6 +1,7 @@
 //! Efficiently updatable neural networks. The shape is data, so one binary runs them all.
 
 mod accumulator;
+mod activity;
 mod classic;
 pub mod features;
 mod file;
@@ -57,13 +58,18 @@ impl Network {
 
     fn assemble(
         shape: Shape,
-        transformer: Transformer,
+        mut transformer: Transformer,
         stacks: &[[PlainLayer; 3]],
         progress: Option<ProgressWeights>,
     ) -> Self {
         let needed = if let Family::Sfnn(rule) = shape.family { rule.stacks() } else { 1 };
         assert!(stacks.len() >= needed && progress.is_some() == (shape.family == Family::Sfnn(StackRule::Progress8)));
-        let stacks = stacks.iter().map(|layers| Head::new(shape, layers)).collect();
+        let mut order = Vec::from_iter(0..shape.layers()[0].0 / 2);
+        if Head::skips_zeros(shape) {
+            order = activity::order(shape, &transformer);
+            transformer.reorder(&order);
+        }
+        let stacks = stacks.iter().map(|layers| Head::new(shape, layers, &order)).collect();
         Self { shape, transformer, stacks, progress, scale: None }
     }
 

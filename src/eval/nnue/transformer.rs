@@ -65,6 +65,15 @@ impl Transformer {
         }
     }
 
+    /// Moves the value at `order[n]` to `n`, in each row or each half of one.
+    pub fn reorder(&mut self, order: &[usize]) {
+        let mut old = vec![0; 64 * self.blocks / (1 + usize::from(self.is_halved))];
+        for values in self.values_mut(0, self.bias_row() + 1).chunks_mut(old.len()) {
+            old.copy_from_slice(values);
+            values.iter_mut().zip(order).for_each(|(value, &from)| *value = old[from]);
+        }
+    }
+
     pub fn bias_row(&self) -> usize {
         self.features.rows() + 1
     }
