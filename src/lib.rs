@@ -30,6 +30,8 @@ mod cli;
 mod csa;
 mod engine;
 mod eval;
+#[cfg(feature = "fuzz")]
+mod fuzz;
 mod mate;
 mod record;
 mod search;
@@ -66,5 +68,7 @@ pub mod unstable {
     pub use crate::cli::run as run_cli;
     pub use crate::usi::run as run_usi;
 
+    #[cfg(feature = "fuzz")]
+    expose!(fuzz);
     expose!(analysis, attacks, board, book, engine, eval, mate, search, simd, sys, record, types);
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
 use crate::board::{Position, PositionError};
-use crate::record::{self, Reading, Record, limits::MAX_BYTES};
+use crate::record::{self, Reading, Record, limits::MAX_BYTES, one_line};
 use crate::types::text;
 
 pub fn is_stream(source: &Path) -> bool {
@@ -17,7 +17,7 @@ pub fn is_stream(source: &Path) -> bool {
 
 /// For messages.
 pub fn name(source: &Path) -> String {
-    if is_stream(source) { "standard input".into() } else { source.display().to_string() }
+    if is_stream(source) { "standard input".into() } else { one_line(&source.display().to_string()) }
 }
 
 /// An SFEN has spaces, and need not be quoted.
@@ -43,11 +43,15 @@ pub fn pick(mut games: Vec<Record>, number: u32, source: &Path) -> Result<Record
 
 /// A record stands for the last position of its first game.
 pub fn position(source: &Path) -> Result<Position> {
-    let games = games(source)?;
+    Ok(first_game(source)?.to_position())
+}
+
+pub fn first_game(source: &Path) -> Result<Record> {
+    let mut games = games(source)?;
     if games.len() > 1 {
         eprintln!("warning: {} holds {} games, and the first is taken", name(source), games.len());
     }
-    Ok(games[0].to_position())
+    Ok(games.swap_remove(0))
 }
 
 /// The records in a folder and those below it. Other files are reported and skipped, since folders hold those too.
@@ -107,13 +111,14 @@ fn open(source: &Path) -> Result<Box<dyn Read>> {
     if is_stream(source) {
         return Ok(Box::new(io::stdin()));
     }
-    let neither = || format!("{} is not a position, nor a file that can be opened", source.display());
+    let neither = || format!("{} is not a position, nor a file that can be opened", name(source));
     Ok(Box::new(File::open(source).with_context(neither)?))
 }
 
 /// The argument, if it is a position itself.
 fn written_out(source: &Path) -> Option<&str> {
-    source.to_str().filter(|text| is_position(text) && !source.exists())
+    let has_turn = |text: &str| matches!(text.split_whitespace().nth(1), Some("b" | "w"));
+    source.to_str().filter(|text| (is_position(text) || has_turn(text)) && !source.exists())
 }
 
 /// A list may be a table, with the positions in its first column.

@@ -165,16 +165,18 @@ fn closed() -> Break {
 
 fn read_lines(mut reader: impl BufRead, account: &Account, lines: &Sender<Result<Line, Break>>) {
     loop {
-        let line = read_line(&mut reader).map(|bytes| {
-            let at = Instant::now();
-            let text = decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes)).trim().to_owned();
-            Line { at, shown: account.censor(&text), text }
-        });
+        let line = next_line(&mut reader, account);
         let is_last = line.is_err();
         if lines.send(line).is_err() || is_last {
             return;
         }
     }
+}
+
+pub(super) fn next_line(reader: &mut impl BufRead, account: &Account) -> Result<Line, Break> {
+    let (bytes, at) = (read_line(reader)?, Instant::now());
+    let text = decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes)).trim().to_owned();
+    Ok(Line { at, shown: account.censor(&text), text })
 }
 
 fn read_line(reader: &mut impl BufRead) -> Result<Vec<u8>, Break> {

@@ -110,6 +110,12 @@ pub(super) fn play<'a>(
     outcome
 }
 
+/// The move or word that a line starts with, and the time that is echoed with it.
+pub(super) fn split_time(line: &str) -> (&str, Option<f64>) {
+    let mut parts = line.split(',').map(str::trim);
+    (parts.next().unwrap_or_default(), parts.find_map(|part| number(part.strip_prefix('T')?)))
+}
+
 impl Turns<'_, '_> {
     fn converse(&mut self) -> Result<(), Break> {
         let mut leaving_at = None;
@@ -154,9 +160,7 @@ impl Turns<'_, '_> {
     }
 
     fn hear(&mut self, line: &Line) {
-        let mut parts = line.text.split(',').map(str::trim);
-        let word = parts.next().unwrap_or_default();
-        let units = parts.find_map(|part| number(part.strip_prefix('T')?));
+        let (word, units) = split_time(&line.text);
         let (us, known_cause) =
             (self.game.summary.us, if let State::Ending { cause, .. } = self.state { Some(cause) } else { None });
         let mut end = |winner, otherwise: Cause| self.result = Some((known_cause.unwrap_or(otherwise), winner));

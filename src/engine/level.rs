@@ -34,7 +34,6 @@ const fn careful(nodes: u64) -> Level {
     Level { careless: 0, blur: None, nodes }
 }
 
-/// Fitted to even steps. docs/analysis.md has the matches.
 const LEVELS: [Level; 20] = [
     Level { careless: 100, blur: None, nodes: 1 },
     careless(100, 3000),

@@ -77,6 +77,8 @@ struct Prepared {
     table: Arc<Table>,
     /// Whether a search has run since the tables were cleared.
     is_used: bool,
+    /// Whether one of those was at full strength.
+    is_learned: bool,
     /// Whether the mate solver may still be using the table's memory.
     is_lent: bool,
 }
@@ -134,6 +136,11 @@ impl Engine {
         if std::mem::take(&mut prepared.is_lent) {
             prepared.pool.each(|_, _| {});
         }
+        // A level must not play from what an analysis left.
+        if std::mem::replace(&mut prepared.is_learned, level.is_none()) && level.is_some() {
+            prepared.pool.each(|_, searcher| searcher.clear());
+            prepared.pool.each(|thread, _| prepared.table.clear_part(thread, prepared.pool.size()));
+        }
         prepared.is_used = true;
         prepared.table.age();
         let (task, signals) = (task(position, &limits, &options), Signals::new(threads));
@@ -142,7 +149,10 @@ impl Engine {
         let is_settled = verdict::at_once(&job.task).is_some();
         let (tier, random) = (tier()?, &mut Random::new(crate::sys::seed()));
         let slip = level.and_then(|level| level.slip(&job.task, &prepared.evaluation, tier, random));
-        let foregone = slip.or_else(|| self.shelf.answer(position, &limits, &options.book)).filter(|_| !is_settled);
+        // A level that wants to resign needs a search to do so.
+        let slip = slip.filter(|(_, lines)| !verdict::is_hopeless(lines[0].score, &options));
+        let from_book = || self.shelf.answer(position, &limits, &options.book).filter(|_| options.multi_pv == 1);
+        let foregone = slip.or_else(from_book).filter(|_| !is_settled);
         let needs_no_search = is_settled || foregone.is_some();
         let mut manager = Manager::new(job.clone(), options, limits, start);
         manager.foregone = foregone;
@@ -205,7 +215,7 @@ impl Engine {
         let evaluation = self.networks.evaluation(&options)?;
         self.shelf.update(&options.book, &mut warnings);
 
-        let (mut pool, mut table, mut is_used, mut is_stale) = (None, None, false, false);
+        let (mut pool, mut table, mut is_used, mut is_learned, mut is_stale) = (None, None, false, false, false);
         if let Some(old) = self.prepared.take() {
             // This waits for the threads, so what is not kept is freed before its successor is made.
             old.pool.each(|_, searcher| searcher.set_evaluation(&evaluation));
@@ -213,7 +223,7 @@ impl Engine {
                 .then_some(old.pool);
             table = (old.options.hash == options.hash).then_some(old.table);
             is_stale = old.is_used && (is_new_game || old.evaluation != evaluation);
-            is_used = old.is_used && !is_stale;
+            (is_used, is_learned) = (old.is_used && !is_stale, old.is_learned && !is_stale);
         }
         let pool = pool.map_or_else(|| start_pool(&options, tier, &evaluation, &mut warnings), Ok)?;
         // A new table is empty already, but clearing it maps its pages, off the clock and on all threads.
@@ -238,7 +248,7 @@ impl Engine {
             book: self.shelf.describe(),
             warnings,
         };
-        let prepared = Prepared { options, evaluation, pool, table, is_used, is_lent: false };
+        let prepared = Prepared { options, evaluation, pool, table, is_used, is_learned, is_lent: false };
         (self.prepared, self.is_current) = (Some(prepared), true);
         Ok(status)
     }

@@ -36,15 +36,18 @@ pub(super) fn conclude(job: &Job, options: &Options, reports: &[Report]) -> (Dec
         }
     };
     let variations = variations(job, options, &lines);
-    let is_hopeless = match variations[0].score {
+    let moves = extended(job, &lines[0].moves, 2);
+    let play = Decision::Play { mv: moves[0], ponder: moves.get(1).copied() };
+    (if is_hopeless(variations[0].score, options) { Decision::Resign } else { play }, variations)
+}
+
+pub(super) fn is_hopeless(score: Score, options: &Options) -> bool {
+    match score {
         Score::Centipawns(centipawns) => i64::from(centipawns) < -options.resign_value,
         // At its greatest, the option means never to resign.
         Score::Loss(_) => options.resign_value < Options::NEVER_RESIGN,
         Score::Win(_) => false,
-    };
-    let moves = extended(job, &lines[0].moves, 2);
-    let play = Decision::Play { mv: moves[0], ponder: moves.get(1).copied() };
-    (if is_hopeless { Decision::Resign } else { play }, variations)
+    }
 }
 
 /// Each thread votes for its move, with more weight the deeper it went and the better its value.

@@ -27,7 +27,7 @@ impl Problem {
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(file) = &self.file {
-            write!(f, "{file}: ")?;
+            write!(f, "{}: ", super::one_line(file))?;
         }
         if let Some(line) = self.line {
             write!(f, "line {line}: ")?;

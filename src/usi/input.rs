@@ -35,7 +35,7 @@ pub(super) fn spawn_reader() -> Receiver<Input> {
     receiver
 }
 
-fn read_line(source: &mut impl BufRead) -> io::Result<Option<Result<String, Unreadable>>> {
+pub(super) fn read_line(source: &mut impl BufRead) -> io::Result<Option<Result<String, Unreadable>>> {
     let mut bytes = Vec::new();
     // Room for the longest line and its CRLF.
     if source.take(MAX_LINE as u64 + 2).read_until(b'\n', &mut bytes)? == 0 {

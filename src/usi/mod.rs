@@ -13,3 +13,15 @@ use std::process::ExitCode;
 pub fn run() -> ExitCode {
     session::Session::new().run(&input::spawn_reader())
 }
+
+/// Reads a host's lines, and takes in their options.
+#[cfg(feature = "fuzz")]
+pub fn fuzz(mut bytes: &[u8]) {
+    let mut options = crate::engine::Options::default();
+    while let Ok(Some(line)) = input::read_line(&mut bytes) {
+        let line = line.unwrap_or_else(|refused| refused.start);
+        if let command::Command::SetOption { name, value } = command::Command::parse(&line, &mut Vec::new()) {
+            drop(options.set(&name, &value));
+        }
+    }
+}

@@ -12,7 +12,9 @@ use super::command::Command;
 use super::input::Input;
 use super::output::Output;
 use crate::board::{Position, perft};
-use crate::engine::{self, Clock, Engine, EngineError, Event, Limits, MateEvent, MateSearch, Options, Search, Status};
+use crate::engine::{
+    self, Clock, Engine, EngineError, Event, FULL_STRENGTH, Limits, MateEvent, MateSearch, Options, Search, Status,
+};
 
 /// An empty line this often keeps a GUI from timing out while a large table is set up.
 const KEEP_ALIVE: Duration = Duration::from_secs(5);
@@ -301,7 +303,9 @@ impl Session {
             ));
         }
         let mut earlier = position.clone();
-        if limits.ponder && self.engine.options().stochastic_ponder && earlier.unmake().is_some() {
+        // Warming is at full strength, and a level would play from what it left in the table.
+        let warms = self.engine.options().stochastic_ponder && self.engine.options().skill_level == FULL_STRENGTH;
+        if limits.ponder && warms && earlier.unmake().is_some() {
             let search = self.engine.go(&earlier, Limits { infinite: true, ..Limits::default() }, |_| {})?;
             self.work = Some(Work::Warming { search, position, limits: Limits { ponder: false, ..limits } });
             return Ok(());

@@ -7,13 +7,18 @@ use std::{io::Write, path::PathBuf};
 
 use idaten::{Move, Position, unstable::types::Random};
 
-/// A path under `IDATEN_TEST_DATA`. Without that variable it says that the test is skipped.
+/// A path under `IDATEN_TEST_DATA`.
 pub fn test_data(name: &str) -> Option<PathBuf> {
-    let path = std::env::var_os("IDATEN_TEST_DATA").map(|root| PathBuf::from(root).join(name));
+    setting("IDATEN_TEST_DATA").map(|root| root.join(name))
+}
+
+/// A path that the test needs from its environment. Without it, this says that the test is skipped.
+pub fn setting(variable: &str) -> Option<PathBuf> {
+    let path = std::env::var_os(variable).map(PathBuf::from);
     if path.is_none() {
         // Written directly, because the test harness hides what `eprintln!` prints.
         let test = std::thread::current().name().unwrap_or_default().to_owned();
-        let _ = writeln!(std::io::stderr(), "skipped {test}: IDATEN_TEST_DATA is not set");
+        let _ = writeln!(std::io::stderr(), "skipped {test}: {variable} is not set");
     }
     path
 }

@@ -122,7 +122,9 @@ fn comments_give_the_score_for_black_and_the_line_after_the_move() {
         ("g", "", false),
         ("g", "--comments on", true),
     ] {
-        let client = Client::start(&format!("--option DepthLimit=4 --option USI_Ponder=false {flag}"));
+        let client = Client::start(&format!(
+            "--option EvalFile=<material> --option DepthLimit=4 --option USI_Ponder=false {flag}"
+        ));
         let mut server = client.admit();
         server.start(Offer { id, position, ..WHITE });
         let line = server.read();

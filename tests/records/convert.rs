@@ -35,7 +35,7 @@ fn it_reads_a_file_or_standard_input() {
     assert_eq!(convert(folder.path(), "- --to SFEN"), (0, sfen.into(), String::new()));
     assert_eq!(convert(folder.path(), "in --to pgn").0, 2);
     let (status, _, error) = convert(folder.path(), "missing --to usi");
-    assert!(status == 1 && error.starts_with("error: missing: "), "{error}");
+    assert!(status == 1 && error.starts_with("error: missing is not a position, nor a file"), "{error}");
 }
 
 #[test]

@@ -62,7 +62,8 @@ fn the_textbook_searches_print_value_move_and_nodes() {
 #[test]
 fn failures_and_wrong_usage_have_their_own_exit_status() {
     for (arguments, status, cause) in [
-        ("perft 2 --sfen 9/9", 1, "2 ranks"),
+        ("perft 2 --sfen 9/9", 1, "not a position, nor a file"),
+        ("mate 9/9 b - 1", 1, "2 ranks"),
         ("bench --eval-dir missing", 1, "cannot load the network"),
         ("bench --positions missing", 1, "missing"),
         ("bench --hash 33554432", 1, "cannot allocate"),

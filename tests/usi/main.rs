@@ -7,4 +7,5 @@ mod common;
 mod host;
 mod mate;
 mod networks;
+mod openbench;
 mod protocol;

@@ -33,7 +33,37 @@ fn eval_dir_eval_file_and_fv_scale_choose_the_evaluation() {
     assert_eval(host, "setoption name EvalFile value <empty>", first / 3);
     install(&root.path().join("my net"), 128);
     assert_eval(host, "", second / 3);
-    assert_eval(host, "setoption name EvalDir value <empty>", 0);
+    assert_mentions(&assert_eval(host, "setoption name EvalFile value <material>", 0), "evaluation material");
+}
+
+#[test]
+fn the_built_in_network_is_the_one_that_training_keeps_whatever_fv_scale_says() {
+    let position = "position startpos moves 7g7f 3c3d 8h2b+";
+    let built_in = Host::new().send(position).send("setoption name FV_SCALE value 3\neval").line("eval");
+    let value: i32 = built_in["eval ".len()..].parse().unwrap();
+    assert!(value < -300, "White is a bishop down: {value}");
+    let file = concat!("setoption name EvalFile value ", env!("CARGO_MANIFEST_DIR"), "/network/network.idn");
+    assert_eval(Host::new().send(position), file, value);
+}
+
+#[test]
+fn eval_shape_settles_a_shape_that_the_file_does_not_tell() {
+    let (root, network) = (tempfile::tempdir().unwrap(), SeededNetwork::sfnn("ka2", 64, [16, 32], 9));
+    network.install(root.path());
+    let start = || {
+        let mut host = Host::start(idaten().current_dir(&root));
+        host.send("setoption name EvalFile value nn.bin");
+        host
+    };
+    let (lines, status) = start().send("isready").exit();
+    assert_mentions(&lines, "EvalShape");
+    assert_eq!(status, Some(1));
+    let lines = assert_eval(
+        &mut start(),
+        "setoption name EvalShape value 64-16-32 k3k3",
+        network.value(Position::startpos().board()) / 16,
+    );
+    assert_mentions(&lines, "SFNN ka2 64-16-32 k3k3");
 }
 
 #[test]

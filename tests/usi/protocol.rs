@@ -31,7 +31,7 @@ fn isready_reports_the_setup_in_one_line() {
     let lines = Host::new().send("setoption name threads value 3\r\nisready\r").until("readyok");
     assert_eq!(lines.len(), 2);
     assert!(lines[0].starts_with("info string threads 3, hash 4 MiB, vector tier "), "{lines:?}");
-    assert!(lines[0].ends_with("evaluation material"));
+    assert!(lines[0].contains("evaluation built-in "));
 }
 
 #[test]
@@ -213,7 +213,7 @@ fn the_game_end_options_decide_the_answer() {
     );
     host.send("setoption name EnteringKingRule value TryRule\nposition sfen 9/4K4/9/9/9/9/9/9/4k4 b - 1");
     assert_eq!(host.send("go depth 1").best_move(), "5b5a");
-    host.send("position sfen 4k4/9/9/9/9/9/9/9/4K4 b r 1");
+    host.send("setoption name EvalFile value <material>\nposition sfen 4k4/9/9/9/9/9/9/9/4K4 b r 1");
     assert_ne!(host.send("setoption name ResignValue value 3000\ngo depth 2").best_move(), "resign");
     assert_eq!(host.send("setoption name ResignValue value 500\ngo depth 2").best_move(), "resign");
 }
@@ -233,7 +233,7 @@ fn the_extras_answer() {
     let game = position("startpos moves 7g7f 3c3d 8h2b+");
     let diagram = host.send(game.to_usi()).send("d").until("sfen").join("\n");
     assert_eq!(diagram, format!("{game}sfen {}", game.to_sfen()));
-    assert_eq!(host.send("eval").line("eval"), "eval -1840");
+    assert_eq!(host.send("setoption name EvalFile value <material>\neval").line("eval"), "eval -1840");
     let (lines, _) = host.send("position startpos\ngo perft 3\nisready\nquit").exit();
     assert!(lines.contains(&"7g7f: 1110".to_owned()));
     assert_eq!(lines[30], "Nodes searched: 25470");

@@ -6,11 +6,22 @@ use crate::types::{Color, Score};
 
 /// What GUIs plot for a mate.
 const MATE_SCORE: i32 = 30_000;
+/// How each kind of comment is told. Other programs give the time before the depth.
+const FINDING: &str = "*解析 0 候補1 深さ ";
+const FAULT: &str = "】勝率 ";
+
+fn is_ours(comment: &str) -> bool {
+    comment.starts_with(FINDING) || (comment.starts_with('【') && comment.contains(FAULT))
+}
 
 impl Review {
     /// The record with all that it had, a comment on each position, and the better line beside each faulty move.
+    /// An earlier review's comments are replaced.
     pub fn annotated(&self) -> Record {
         let mut record = self.record.clone();
+        for at in &self.assessments {
+            record.notes_mut(at.node).comments.retain(|comment| !is_ours(comment));
+        }
         for turn in self.turns().filter(Turn::is_faulty) {
             record.notes_mut(turn.after.node).comments.push(self.fault(&turn));
             add_line(&mut record, turn.before);
@@ -28,7 +39,7 @@ impl Review {
             Score::Win(_) => MATE_SCORE,
             Score::Loss(_) => -MATE_SCORE,
         };
-        let mut text = format!("*解析 0 候補1 深さ {} ノード数 {} 評価値 {score} 読み筋", at.depth, at.nodes);
+        let mut text = format!("{FINDING}{} ノード数 {} 評価値 {score} 読み筋", at.depth, at.nodes);
         let (mut board, mut previous) = (*self.board(at), self.record.destination(at.node));
         for &mv in &at.best {
             let played = PieceMove { piece: board.moved_piece(mv), mv };
@@ -49,7 +60,7 @@ impl Review {
         let faults: Vec<String> = mark.map(String::from).into_iter().chain(missed).collect();
         let [before, after] = [turn.before, turn.after].map(|at| 100.0 * self.chance(at, turn.color()));
         let better = self.write(turn.before, &turn.before.best).into_iter().next().unwrap_or("入玉宣言".into());
-        format!("【{}】勝率 {before:.0}% → {after:.0}% 最善手 {better}", faults.join("・"))
+        format!("【{}{FAULT}{before:.0}% → {after:.0}% 最善手 {better}", faults.join("・"))
     }
 }
 

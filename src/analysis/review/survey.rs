@@ -9,6 +9,9 @@ use crate::mate::MateVerdict;
 use crate::record::{NodeId, Record, Step};
 use crate::types::{Move, Score};
 
+/// Past this, a line that forces nothing is little more than a guess.
+const LINE_PLIES: usize = 10;
+
 /// For each position.
 #[derive(Clone, Debug)]
 pub struct Effort {
@@ -92,7 +95,10 @@ fn assess(
         return unsearched(score, Vec::new());
     }
     let mut progress = engine.go(position, effort.search.clone(), |_| {})?.wait().progress;
-    let line = progress.variations.swap_remove(0);
+    let mut line = progress.variations.swap_remove(0);
+    if matches!(line.score, Score::Centipawns(_)) {
+        line.moves.truncate(LINE_PLIES);
+    }
     let nodes = progress.nodes;
     Ok(Assessment { node, score: line.score, depth: line.depth, nodes, best: line.moves, has_mate: false })
 }

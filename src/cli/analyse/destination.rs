@@ -1,7 +1,8 @@
 //! Where reviews are saved.
 
 use std::collections::HashSet;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -28,6 +29,18 @@ pub enum Form {
 impl Form {
     fn extension(self) -> &'static str {
         ["html", "kif", "kifu", "json"][self as usize]
+    }
+
+    /// A KIF does not count, since its owner may have added to it.
+    fn is_earlier_review(self, path: &Path) -> bool {
+        let mark = match self {
+            Self::Html => "<title>Game analysis</title>",
+            Self::Json => "{\"games\":[{\"black\":",
+            Self::Kif | Self::Kifu => return false,
+        };
+        let mut head = Vec::new();
+        File::open(path).and_then(|file| file.take(1024).read_to_end(&mut head)).is_ok()
+            && String::from_utf8_lossy(&head).contains(mark)
     }
 
     fn save(self, path: &Path, reviews: &[(String, Review)]) -> Result<()> {
@@ -59,17 +72,25 @@ impl Destination {
         }
     }
 
+    pub fn folder(&self) -> Option<&Path> {
+        if let Self::Folder(folder) = self { Some(folder) } else { None }
+    }
+
     /// Finds what would go wrong before the searches, rather than after them.
-    pub(super) fn open(&self, games: &[Game], in_folder: Form) -> Result<Output> {
+    pub(super) fn open(&self, games: &[Game], asked: Option<Form>) -> Result<Output> {
         let (paths, form) = match self {
             Self::File(path, form) => {
+                ensure!(asked.is_none_or(|asked| asked == *form), "--to differs from the name {}", path.display());
                 let (count, holds_one) = (games.len(), matches!(form, Form::Kif | Form::Kifu));
                 ensure!(count == 1 || !holds_one, "there are {count} games, and a KIF file holds one: name a folder");
                 let is_source = games.iter().any(|game| file::is_same(&game.file, path));
                 ensure!(!is_source, "cannot write {}: it is a file being read", path.display());
                 (vec![path.clone()], *form)
             }
-            Self::Folder(folder) => (names(folder, games, in_folder), in_folder),
+            Self::Folder(folder) => {
+                let form = asked.unwrap_or(Form::Html);
+                (names(folder, games, form), form)
+            }
         };
         for folder in paths.iter().filter_map(|path| path.parent()) {
             fs::create_dir_all(folder).with_context(|| format!("cannot write in {}", folder.display()))?;
@@ -78,9 +99,8 @@ impl Destination {
     }
 }
 
-/// A file for each game, which is neither another's nor one of the records.
+/// A file for each game. No record that is there is written over, since the user never chose the name.
 fn names(folder: &Path, games: &[Game], form: Form) -> Vec<PathBuf> {
-    let sources: HashSet<PathBuf> = games.iter().filter_map(|game| game.file.canonicalize().ok()).collect();
     let mut taken = HashSet::new();
     let name = |game: &Game| {
         let stem = if input::is_stream(&game.label) { "game".into() } else { game.label.with_extension("") };
@@ -90,8 +110,8 @@ fn names(folder: &Path, games: &[Game], form: Form) -> Vec<PathBuf> {
             name.push(if attempt > 1 { format!(" ({attempt})") } else { String::new() });
             folder.join(name).with_added_extension(form.extension())
         });
+        let mut free = candidates.filter(|path| !path.exists() || form.is_earlier_review(path));
         // Some file systems ignore case.
-        let mut free = candidates.filter(|path| !path.canonicalize().is_ok_and(|path| sources.contains(&path)));
         free.find(|path| taken.insert(path.to_string_lossy().to_lowercase())).expect("there is no end to the names")
     };
     games.iter().map(name).collect()

@@ -15,23 +15,24 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::input;
 use super::options::{EngineOptions, LimitFlags, SizeFlags};
 use crate::analysis::review::{Effort, survey, to_json};
-use crate::engine::Limits;
+use crate::engine::{FULL_STRENGTH, Limits};
 use crate::record::Record;
+use crate::sys::file::is_same;
 
 /// With the mate search, this keeps a game of 120 moves under half a minute on any machine.
 const DEFAULT_TIME: Duration = Duration::from_millis(170);
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A game record, a folder of them, a USI position line, or - for standard input
+    /// Game records, folders of them, a USI position line, or - for standard input
     #[arg(required = true, value_name = "FILE")]
     source: Vec<PathBuf>,
     /// A file named .html, .kif, .kifu or .json, or a folder to get a file for each game
     #[arg(short, long, value_name = "OUT", value_parser = Destination::parse)]
     output: Option<Destination>,
-    /// What to write in a folder
-    #[arg(long, value_name = "FORMAT", default_value = "html", ignore_case = true, requires = "output")]
-    to: Form,
+    /// What to write in a folder [default: html]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, requires = "output")]
+    to: Option<Form>,
     /// Take only this game of the file, counting from 1
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     game: Option<u32>,
@@ -67,10 +68,16 @@ impl Game {
 }
 
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
-    let games = gather(&input::joined(&arguments.source), arguments.game)?;
+    let are_files = arguments.source.iter().all(|source| source.exists());
+    let sources = if are_files { arguments.source.clone() } else { vec![input::joined(&arguments.source)] };
+    let (reviews_folder, mut games) = (arguments.output.as_ref().and_then(Destination::folder), Vec::new());
+    for source in &sources {
+        games.extend(gather(source, arguments.game, reviews_folder)?);
+    }
     let mut output = arguments.output.as_ref().map(|output| output.open(&games, arguments.to)).transpose()?;
     let settings = [("ConsiderationMode", "true".to_owned())].into_iter().chain(arguments.sizes.settings());
     let (mut engine, status) = arguments.options.start(settings)?;
+    ensure!(engine.options().skill_level == FULL_STRENGTH, "analysis is at full strength: leave SkillLevel out");
     eprintln!("{status}");
     let search = arguments.limit.or(Limits::move_time(DEFAULT_TIME));
     let effort = Effort { search, mate_time: Duration::from_millis(arguments.mate_time) };
@@ -97,8 +104,8 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     Ok(())
 }
 
-/// At least one game.
-fn gather(source: &Path, wanted: Option<u32>) -> Result<Vec<Game>> {
+/// At least one game. Those in a folder of `reviews` below the source are left out.
+fn gather(source: &Path, wanted: Option<u32>, reviews: Option<&Path>) -> Result<Vec<Game>> {
     let mut games = Vec::new();
     let mut add = |file: &Path, label: &Path, records: Vec<Record>| {
         let is_alone = records.len() == 1;
@@ -113,7 +120,10 @@ fn gather(source: &Path, wanted: Option<u32>) -> Result<Vec<Game>> {
         ensure!(wanted.is_none(), "--game chooses within a file, and {} is a folder", source.display());
         for found in input::folder(source) {
             let (file, reading) = found?;
-            add(&file, file.strip_prefix(source)?, input::heed(reading));
+            let mut below = file.ancestors().take_while(|folder| *folder != source);
+            if !below.any(|folder| reviews.is_some_and(|reviews| is_same(folder, reviews))) {
+                add(&file, file.strip_prefix(source)?, input::heed(reading));
+            }
         }
     } else {
         let records = input::games(source)?;

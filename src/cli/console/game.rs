@@ -16,15 +16,15 @@ pub struct Game {
     undone: Vec<NodeId>,
     /// How many nodes came with the record. They stay ahead of those that are added.
     given: usize,
-    /// How many there were when it was last saved.
-    saved: usize,
+    /// The nodes that have been added and are in no file.
+    unsaved: Vec<NodeId>,
 }
 
 impl Game {
     /// At the end of the main line.
     pub fn new(record: Record) -> Self {
-        let nodes = record.ids().len();
-        let mut game = Self { record, at: NodeId::ROOT, undone: Vec::new(), given: nodes, saved: nodes };
+        let given = record.ids().len();
+        let mut game = Self { record, at: NodeId::ROOT, undone: Vec::new(), given, unsaved: Vec::new() };
         while game.redo() {}
         game
     }
@@ -64,6 +64,7 @@ impl Game {
     pub fn play(&mut self, mv: Move) {
         let known = self.child(|step| matches!(step, Step::Move(played) if played.mv == mv));
         let next = known.unwrap_or_else(|| self.record.play(self.at, mv).expect("the move is legal"));
+        self.unsaved.extend(known.is_none().then_some(next));
         self.put_first(next);
         self.at = next;
         if self.undone.pop() != Some(next) {
@@ -105,12 +106,16 @@ impl Game {
         record
     }
 
-    pub fn is_saved(&self) -> bool {
-        self.saved == self.record.ids().len()
+    /// The end of each line that has moves in no file.
+    pub fn unsaved(&self) -> impl Iterator<Item = Position> {
+        let goes_on = |id| self.record.children(id).any(|child| self.record.step(child).piece_move().is_some());
+        self.unsaved.iter().filter(move |&&id| !goes_on(id)).map(|&id| self.record.position(id))
     }
 
-    pub fn mark_saved(&mut self) {
-        self.saved = self.record.ids().len();
+    /// All of it, or only what [`along_this_line`](Self::along_this_line) makes the main line.
+    pub fn mark_saved(&mut self, is_all: bool) {
+        let line: Vec<NodeId> = self.along_this_line().main_line().collect();
+        self.unsaved.retain(|id| !is_all && !line.contains(id));
     }
 
     fn child(&self, is_wanted: impl Fn(Step) -> bool) -> Option<NodeId> {

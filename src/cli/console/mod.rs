@@ -36,7 +36,7 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     ensure!(!input::is_stream(&source) || cfg!(unix), "the console reads its commands from standard input");
     let record = match arguments.position[..] {
         [] => Record::from_position(&Position::startpos()),
-        _ => input::pick(input::games(&source)?, 1, &source)?,
+        _ => input::first_game(&source)?,
     };
     // With a record piped in, the commands have to come from the terminal itself.
     let behavior = if input::is_stream(&source) { rustyline::Behavior::PreferTerm } else { rustyline::Behavior::Stdio };

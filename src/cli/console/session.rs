@@ -14,7 +14,7 @@ use crate::cli::show::mate_text;
 use crate::cli::{input, save};
 use crate::engine::Decision;
 use crate::mate::MateVerdict;
-use crate::record::{End, Format, Reason, Record, header, japanese};
+use crate::record::{End, Format, Reason, Record, header};
 use crate::types::{Color, Move};
 
 #[derive(PartialEq, Eq)]
@@ -30,8 +30,8 @@ pub struct Session<'a> {
     opponent: Option<Color>,
     /// The side at the bottom of the board.
     near: Color,
-    /// It may be saved to again without asking.
-    last_saved: Option<PathBuf>,
+    /// With the moves that it holds. It may be saved to again without asking, if they are all still there.
+    last_saved: Option<(PathBuf, Vec<Move>)>,
     out: &'a mut dyn Write,
 }
 
@@ -71,12 +71,9 @@ impl<'a> Session<'a> {
         Ok(Flow::Stay)
     }
 
-    /// Prints a game that would be lost, so that it can be loaded again.
+    /// Prints the lines that would be lost, so that they can be loaded again.
     pub fn close(&mut self) -> Result<()> {
-        if !self.game.is_saved() {
-            writeln!(self.out, "Not saved: {}", self.game.along_this_line().to_position().to_usi())?;
-        }
-        Ok(())
+        Ok(self.game.unsaved().try_for_each(|line| writeln!(self.out, "Not saved: {}", line.to_usi()))?)
     }
 
     fn carry_out(&mut self, command: Command) -> Result<()> {
@@ -101,7 +98,7 @@ impl<'a> Session<'a> {
             Command::New(handicap) => self.start(Record::new(handicap.board(), 1))?,
             Command::Load(source) => {
                 ensure!(!input::is_stream(&source), "standard input is for commands here");
-                let record = input::pick(input::games(&source)?, 1, &source)?;
+                let record = input::first_game(&source)?;
                 self.opponent = None;
                 self.start(record)?;
             }
@@ -113,8 +110,9 @@ impl<'a> Session<'a> {
             Command::Study => self.opponent = None,
             Command::Go => {
                 self.check_playable()?;
+                let is_ours = self.opponent != Some(position.side_to_move());
                 self.engine_moves()?;
-                self.answer()?;
+                if is_ours { self.answer()? } else { self.show_board()? }
             }
             Command::Time(time) => self.thinker.move_time = time,
             Command::Resign => self.end(Reason::Resignation)?,
@@ -142,7 +140,7 @@ impl<'a> Session<'a> {
 
     fn enter_moves(&mut self, line: &str) -> Result<()> {
         // Japanese notation may have spaces within a move, but then has a mark before each of several.
-        let marked = line.replace(japanese::MARKS[0], "\n▲").replace(japanese::MARKS[1], "\n△");
+        let marked = line.replace(['▲', '☗'], "\n▲").replace(['△', '☖'], "\n△");
         let is_between = |letter: char| letter == '\n' || (line.is_ascii() && letter.is_whitespace());
         let mut count = 0;
         let outcome = marked.split(is_between).filter(|text| !text.is_empty()).try_for_each(|text| {
@@ -175,7 +173,9 @@ impl<'a> Session<'a> {
 
     fn end(&mut self, reason: Reason) -> Result<()> {
         self.check_playable()?;
-        let end = End::implied(reason, self.game.position().side_to_move());
+        let us = self.game.position().side_to_move();
+        ensure!(self.opponent != Some(us), "it is the engine's turn");
+        let end = End::implied(reason, us);
         self.game.end(end);
         Ok(writeln!(self.out, "{end}.")?)
     }
@@ -183,7 +183,7 @@ impl<'a> Session<'a> {
     /// Lets the engine move if it is its turn, and shows the board.
     fn answer(&mut self) -> Result<()> {
         let is_its_turn = self.opponent == Some(self.game.position().side_to_move());
-        if is_its_turn && self.game.ending(self.thinker.rules()).is_none() {
+        if is_its_turn && self.check_playable().is_ok() {
             self.engine_moves()?;
         }
         self.show_board()
@@ -230,18 +230,21 @@ impl<'a> Session<'a> {
 
     fn save(&mut self, path: &Path, replaces: bool) -> Result<()> {
         let format = Format::named(path).context("the name must end in .kif, .ki2, .csa, .jkf, .bod, .sfen or .usi")?;
-        let is_ours = self.last_saved.as_deref() == Some(path);
-        ensure!(replaces || is_ours || !path.exists(), "{} exists; `save!` replaces it", path.display());
+        let holds_all = matches!(format, Format::Kif | Format::Ki2 | Format::Jkf);
         let record = match format {
-            Format::Kif | Format::Ki2 | Format::Jkf => self.game.record.clone(),
+            _ if holds_all => self.game.record.clone(),
             Format::Csa | Format::Usi => self.game.along_this_line(),
-            Format::Sfen | Format::Bod => Record::from_position(&self.game.position()),
+            _ => Record::from_position(&self.game.position()),
         };
+        let moves = record.to_position().moves().to_vec();
+        let loses_nothing = |(last, old): &(PathBuf, Vec<Move>)| last == path && (holds_all || moves.starts_with(old));
+        let may_write = replaces || !path.exists() || self.last_saved.as_ref().is_some_and(loses_nothing);
+        ensure!(may_write, "{} exists; `save!` replaces it", input::name(path));
         save::bytes(path, &save::encode(&[record], format, path)?)?;
         if !matches!(format, Format::Sfen | Format::Bod) {
-            self.game.mark_saved();
+            self.game.mark_saved(holds_all);
         }
-        self.last_saved = Some(path.into());
+        self.last_saved = Some((path.into(), moves));
         Ok(writeln!(self.out, "Saved {}", path.display())?)
     }
 

@@ -17,7 +17,7 @@ ENGINES += ["-each", f"cmd={ENGINE}", "option.USI_Hash=1", "-maxmoves", "100"]
 
 
 def run(*command, status=0):
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    done = subprocess.run(command, check=False, capture_output=True, text=True, timeout=300)
     assert done.returncode == status, done.stderr
     return done.stderr if status else done.stdout
 
@@ -79,9 +79,19 @@ def test_with_no_scheduler_a_local_run_is_resumed_until_the_one_sprt_ends():
     assert summary["sprt"]["verdict"] == "h1"
     assert 2 < summary["games"] == len(games("test")) < 100
     assert games("test")[:2] == before
+    assert "rules.maxmoves is 99" in run(*DRIVER, *flags, "-maxmoves", "99", status=1)
 
 
 def test_mistakes_are_named():
     assert "nodes" in run(*DRIVER, "match", *ENGINES, "-each", "nodes=x", "-engine", "name=c", "-out", "m", status=2)
     assert "-out" in run(*DRIVER, "match", *ENGINES, status=2)
     assert "missing.idn" in run(*DRIVER, "datagen", "--eval-file", "missing.idn", "--out", "d", status=1)
+
+
+def test_a_version_1_data_folder_is_resumed():
+    Path("old").mkdir()
+    shutil.copy(Path(__file__).parent / "data/datagen-v1.json", "old/datagen.json")
+    Path("old/1-of-2.shard").write_bytes(b"kept")
+    run(*DRIVER, "datagen", "--games", "2", "--shards", "2", "--nodes", "50", "--out", "old")
+    assert Path("old/1-of-2.shard").read_bytes() == b"kept"
+    assert Path("old/2-of-2.shard").read_bytes().startswith(b"IDS")

@@ -38,15 +38,17 @@ def run(flags: Flags, lab: Path, cluster: Cluster) -> None:
     # Only the test over all the games may end the match.
     command = [bundle.add(lab), "match", *flags.arguments(), "--play-on", "--out", "batch"]
     summary = json.loads(_lab(lab, "report", "--json", "--", out)) if Path(out, FILES[0]).exists() else None
-    if summary is None or not _is_decided(summary):
-        played = set() if summary is None else _whole_rounds(Path(out), 2 * len(summary["pairings"]))
-        batches = _batches(command, range(first, first + count), played, size)
-        with contextlib.closing(cluster.run(bundle, batches)) as arrivals:
-            for arrived in arrivals:
-                summary = _collect(lab, out, [files for _, files in arrived])
-                print(_progress(summary), file=sys.stderr)
-                if _is_decided(summary):
-                    break
+    played = set() if summary is None else _whole_rounds(Path(out), 2 * len(summary["pairings"]))
+    rounds = range(first, first + count)
+    if played and (_is_decided(summary) or played.issuperset(rounds)):
+        # Only a batch shows whether the settings are still the folder's. One that it has already adds nothing to it.
+        rounds, played = range(min(played), min(played) + 1), set()
+    with contextlib.closing(cluster.run(bundle, _batches(command, rounds, played, size))) as arrivals:
+        for arrived in arrivals:
+            summary = _collect(lab, out, [files for _, files in arrived])
+            print(_progress(summary), file=sys.stderr)
+            if _is_decided(summary):
+                break
     print(_lab(lab, *report), end="")
 
 
@@ -73,10 +75,11 @@ def _ship(flags: Flags, bundle: Bundle) -> None:
         options = dict(word.partition("=")[::2] for word in known.words if word.startswith("option."))
         uses_book = any(key.lower() == "option.usi_ownbook" and value == "true" for key, value in options.items())
         for key, value in options.items():
-            if value and (NETWORK.search(key) or (uses_book and "book" in key.lower())):
-                if place := next((it for it in (program.parent / value, base / value) if it.exists()), None):
-                    engine.take(key)
-                    engine.words.append(f"{key}={bundle.add(place)}")
+            may_be_path = value and (NETWORK.search(key) or (uses_book and "book" in key.lower()))
+            places = [folder / value for folder in (program.parent, base) if may_be_path and (folder / value).exists()]
+            if places:
+                engine.take(key)
+                engine.words.append(f"{key}={bundle.add(places[0])}")
 
 
 def _argument(word: str, base: Path, bundle: Bundle) -> str:
@@ -113,7 +116,7 @@ def _collect(lab: Path, out: str, batches: list[list[bytes]]) -> Any:
 
 
 def _lab(lab: Path, *arguments: str) -> str:
-    done = subprocess.run([lab, *arguments], capture_output=True, encoding="utf-8", errors="replace")
+    done = subprocess.run([lab, *arguments], check=False, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode != 0:
         raise Failure(done.stderr.strip().removeprefix("error: "))
     return done.stdout

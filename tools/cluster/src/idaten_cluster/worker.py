@@ -45,7 +45,12 @@ class Depot(WorkerPlugin):
             try:
                 command = [word.replace(ROOT, str(self.root)) for word in command]
                 return subprocess.run(
-                    command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, process_group=guard.pid
+                    command,
+                    cwd=folder,
+                    stdin=subprocess.DEVNULL,
+                    check=False,
+                    capture_output=True,
+                    process_group=guard.pid,
                 )
             finally:
                 self.lifelines.discard(guard.stdin)
