@@ -55,9 +55,16 @@ impl Board {
     #[inline(always)]
     #[must_use]
     pub fn after(&self, mv: Move) -> Self {
-        let mut next = *self;
+        let mut next = self.copy_for_move();
         next.play(mv);
         next
+    }
+
+    /// A copy that is whole only once a move is played on it. A whole copy would cost a call to `memcpy`.
+    #[inline(always)]
+    #[must_use]
+    pub(crate) fn copy_for_move(&self) -> Self {
+        Self { checkers: Bitboard::EMPTY, blockers: [Bitboard::EMPTY; 2], ..*self }
     }
 
     /// Hands the turn over without moving. The side to move must not be in check.

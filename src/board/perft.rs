@@ -40,7 +40,7 @@ fn count<S: Simd>(simd: S, board: &Board, depth: u32, cancel: &AtomicBool) -> u6
             }
             let mut total = 0;
             for &mv in moves.iter() {
-                let mut next = *board;
+                let mut next = board.copy_for_move();
                 next.play(mv);
                 total += count(simd, &next, depth - 1, cancel);
             }

@@ -407,8 +407,7 @@ impl<'a> Prover<'a> {
 /// A proof that an evasion allows mate in one, if the quick probe sees it.
 #[inline(always)]
 fn quick_mate(node: &Node, evasion: Step) -> Option<Standing> {
-    let mut board = node.board;
-    board.play(evasion.mv);
+    let board = node.board.after(evasion.mv);
     let mv = if board.in_check() { None } else { mate_in_one(&board) }?;
     let needed = hands::against_all_evasions(&board.after(mv), Hand::EMPTY);
     Some(Standing::proof(hands::before_check(&board, Step::plain(mv), needed), 1))

@@ -321,7 +321,7 @@ impl<S: Simd> Worker<'_, S> {
             self.table.prefetch(board.key_after(mv));
             self.table.prefetch(likely_next);
             let nodes_before = self.nodes;
-            let mut next = *board;
+            let mut next = board.copy_for_move();
             self.frame(ply).move_count = move_count;
             self.make(&mut next, mv, ply);
             self.frame(ply).quiet = victim.is_none().then_some(quiet);
@@ -444,7 +444,7 @@ impl<S: Simd> Worker<'_, S> {
                     if !see(self.simd, board, mv, needed) {
                         continue;
                     }
-                    let mut next = *board;
+                    let mut next = board.copy_for_move();
                     self.make(&mut next, mv, ply);
                     let mut value = self.scout(&next, target - 1, 0, ply, !is_cut);
                     if value >= target && depth > 0 {

@@ -96,7 +96,7 @@ impl<S: Simd> Worker<'_, S> {
             }
 
             self.table.prefetch(board.key_after(mv));
-            let mut next = *board;
+            let mut next = board.copy_for_move();
             self.make(&mut next, mv, ply);
             let value = -self.quiesce::<N>(&next, -beta, -alpha, ply + 1);
             self.unmake();
