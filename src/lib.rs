@@ -20,6 +20,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// Some of the engine is there only for the front ends.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "cli")]
 mod analysis;
 mod attacks;
 mod board;
@@ -38,6 +42,7 @@ mod search;
 mod simd;
 mod sys;
 mod types;
+#[cfg(feature = "cli")]
 mod usi;
 
 pub use board::{
@@ -66,9 +71,8 @@ pub mod unstable {
     }
     #[cfg(feature = "cli")]
     pub use crate::cli::run as run_cli;
-    pub use crate::usi::run as run_usi;
 
     #[cfg(feature = "fuzz")]
     expose!(fuzz);
-    expose!(analysis, attacks, board, book, engine, eval, mate, search, simd, sys, record, types);
+    expose!(attacks, board, book, eval, mate, search, simd, sys, record, types);
 }

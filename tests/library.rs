@@ -6,7 +6,7 @@ use idaten::{Color, Engine, Event, Game, Limits, MateVerdict, Position, RecordFo
 
 fn engine(options: &[(&str, &str)]) -> Engine {
     let mut engine = Engine::new();
-    [("Threads", "1"), ("USI_Hash", "2")]
+    [("Threads", "1"), ("USI_Hash", "2"), ("USI_OwnBook", "false")]
         .iter()
         .chain(options)
         .for_each(|(name, value)| engine.set_option(name, value).unwrap());
@@ -44,5 +44,6 @@ fn a_record_is_read_solved_and_written() {
         let copy = Game::read(game.write(format).as_bytes()).unwrap().remove(0);
         assert_eq!((copy.position(), copy.player(Color::Black)), (game.position(), Some("Alice")));
     }
+    assert_eq!(Game::read(b"PI\n+\n+7775FU\n%ILLEGAL_MOVE").unwrap()[0].warnings()[0].line, Some(3));
     assert_eq!(Game::read("▲７六歩\n△５二金".as_bytes()).unwrap_err().line, Some(2));
 }

@@ -5,8 +5,8 @@ mod common;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use common::{mv, network::SeededNetwork, position, random_games, rows, test_data};
-use idaten::unstable::board::{Board, perft};
+use common::{mv, network::SeededNetwork, position, random_games};
+use idaten::unstable::board::Board;
 use idaten::unstable::eval::{Evaluation, nnue::Network};
 use idaten::unstable::search::textbook::{Method, search};
 use idaten::unstable::search::{STACK_SIZE, Searcher, Table, Task};
@@ -16,7 +16,8 @@ use idaten::{Conclusion, Decision, Engine, Event, Limits, Position, Score};
 /// It counts material, so that what the tests expect does not hang on a network.
 fn engine(options: &[(&str, &str)]) -> Engine {
     let mut engine = Engine::new();
-    for (name, value) in [("Threads", "1"), ("USI_Hash", "4"), ("EvalFile", "<material>")].iter().chain(options) {
+    let usual = [("Threads", "1"), ("USI_Hash", "4"), ("EvalFile", "<material>"), ("USI_OwnBook", "false")];
+    for (name, value) in usual.iter().chain(options) {
         engine.set_option(name, value).unwrap();
     }
     engine
@@ -29,30 +30,6 @@ fn think(engine: &mut Engine, position: &Position, limits: Limits) -> Conclusion
 fn verdict(options: &[(&str, &str)], game: &str, depth: u32) -> (String, Score) {
     let best = think(&mut engine(options), &position(game), Limits::depth(depth)).progress.variations.remove(0);
     (best.moves[0].to_string(), best.score)
-}
-
-fn check_perft(counts: std::ops::Range<u64>, tiers: &[Tier]) {
-    let Some(path) = test_data("perft.tsv") else { return };
-    let mut checked = 0;
-    for row in rows(&path).iter().filter(|row| counts.contains(&row[2].parse().unwrap())) {
-        for &tier in tiers {
-            let count = perft(tier, position(&row[0]).board(), row[1].parse().unwrap(), &false.into());
-            assert_eq!(count.to_string(), row[2], "{tier}: {row:?}");
-        }
-        checked += 1;
-    }
-    assert!(checked > 0);
-}
-
-#[test]
-fn small_published_perft_counts_match() {
-    check_perft(0..25_000_000, &Tier::supported());
-}
-
-#[test]
-#[ignore = "slow"]
-fn large_published_perft_counts_match() {
-    check_perft(25_000_000..1_000_000_000, &[Tier::chosen().unwrap()]);
 }
 
 #[test]

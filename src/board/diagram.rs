@@ -3,7 +3,7 @@
 use super::Board;
 use crate::types::{Color, Hand, Piece};
 
-const NUMERALS: [&str; 10] = ["", "一", "二", "三", "四", "五", "六", "七", "八", "九"];
+pub const NUMERALS: [&str; 10] = ["", "一", "二", "三", "四", "五", "六", "七", "八", "九"];
 const FRAME: &str = "+---------------------------+\n";
 
 impl Board {

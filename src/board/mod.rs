@@ -20,7 +20,7 @@ mod sfen;
 mod threats;
 
 pub use declaration::{Declaration, EnteringKingRule, ParseRuleError};
-pub use diagram::hand_text;
+pub use diagram::{NUMERALS, hand_text};
 pub use legality::Violation;
 pub use make::Change;
 pub use movegen::Promotions;

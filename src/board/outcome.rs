@@ -29,6 +29,7 @@ pub enum Ending {
 
 /// The result of a finished game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Outcome {
     /// `None` for a draw.
     pub winner: Option<Color>,

@@ -97,10 +97,12 @@ impl Position {
         self.first_ply + self.moves.len() as u32
     }
 
+    /// Whose turn it is.
     pub fn side_to_move(&self) -> Color {
         self.board().side_to_move()
     }
 
+    /// `None` on an empty square.
     pub fn piece_at(&self, square: Square) -> Option<Piece> {
         self.board().piece_at(square)
     }
@@ -113,6 +115,11 @@ impl Position {
     /// Whether the side to move is in check.
     pub fn in_check(&self) -> bool {
         self.board().in_check()
+    }
+
+    /// Refuses doubled pawns and pawns on the last rank, which a composed position may have and no game can reach.
+    pub fn check_pawns(&self) -> Result<(), PositionError> {
+        self.board().check_pawns()
     }
 
     /// What would come of a declaration by the side to move.

@@ -7,6 +7,7 @@ mod binary;
 mod check;
 mod choice;
 mod entry;
+mod flip;
 mod lines;
 mod probe;
 mod source;

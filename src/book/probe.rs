@@ -7,10 +7,11 @@ use std::io;
 use std::path::Path;
 
 use super::entry::{BookMove, Entry, Item};
+use super::flip::{flip, flip_board};
 use super::source::{Format, OFFSET_BITS, Source};
 use super::{binary, text};
-use crate::board::{Board, Setup};
-use crate::types::{Color, Move, Origin, Piece, Square};
+use crate::board::Board;
+use crate::types::Move;
 
 /// Which entries stand for a position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,24 +129,4 @@ pub(super) fn mix(seed: u64, bytes: &[u8]) -> u64 {
     let (words, rest) = bytes.as_chunks();
     let hash = words.iter().fold(step(0, seed), |hash, &word| step(hash, u64::from_le_bytes(word)));
     step(hash, rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)))
-}
-
-fn turned(square: Square) -> Square {
-    square.seen_by(Color::White)
-}
-
-/// The board turned half way round, with the players swapped.
-fn flip_board(board: &Board) -> Board {
-    let Setup { mut squares, hands: [black, white], side_to_move } = board.to_setup();
-    squares.reverse();
-    let squares = squares.map(|square| square.map(Piece::of_other_color));
-    Setup { squares, hands: [white, black], side_to_move: !side_to_move }.build().expect("the rules are symmetric")
-}
-
-fn flip(mv: Move) -> Move {
-    let flipped = match mv.origin() {
-        Origin::Board(from) => Move::new(turned(from), turned(mv.to()), mv.is_promotion()),
-        Origin::Hand(kind) => Move::drop(kind, turned(mv.to())),
-    };
-    flipped.expect("a turned move is well formed")
 }

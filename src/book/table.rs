@@ -22,7 +22,7 @@ pub struct Table {
 /// Counts of what reading or writing left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Losses {
-    /// Lines or entries that are not a position or one of its moves.
+    /// Lines, fields or entries that are not a position or one of its moves.
     pub junk: usize,
     /// Positions that the format cannot hold.
     pub positions: usize,
@@ -54,7 +54,6 @@ impl Table {
                 entry.comments.push((entry.moves.last().map(|last| last.mv), text.to_owned()));
             }
             (Item::Comment(text), None) => table.preface.push(text.to_owned()),
-            (Item::NoMove, _) => {}
             _ => losses.junk += 1,
         })?;
         close(&mut table, open);

@@ -46,37 +46,54 @@ fn is_none(word: &str) -> bool {
     word.eq_ignore_ascii_case("none") || word == "resign"
 }
 
-/// Any run of blanks is one separator, except as ShogiHome 1.20 wrote lines: five fields, of which some are empty.
+/// A line with a board in it, though it does not start with `sfen`. The moves below it are not the last position's.
+fn is_damaged_position(said: &str) -> bool {
+    said.matches('/').count() >= 8
+}
+
+/// Any run of blanks is one separator, except in `move reply   count`, as ShogiHome 1.20 wrote lines.
 fn fields(said: &str) -> Vec<&str> {
     let words: Vec<&str> = said.split_whitespace().collect();
-    if (3..FIELDS).contains(&words.len()) {
-        let rest = &said[words[0].len()..];
-        let separator = &rest[..rest.len() - rest.trim_start().len()];
-        let spaced: Vec<&str> = said.split(separator).collect();
-        if spaced.len() == FIELDS && spaced.iter().filter(|field| !field.is_empty()).eq(&words) {
-            return spaced;
+    if let [mv, reply, count] = words[..] {
+        let rest = &said[mv.len()..];
+        let gap = &rest[..rest.len() - rest.trim_start().len()];
+        if count.parse::<u64>().is_ok() && said == [mv, reply, "", "", count].join(gap) {
+            return vec![mv, reply, "0", "0", count];
         }
     }
     words
 }
 
-fn parse_move(said: &str) -> Item<'static> {
+fn number(word: &str) -> Option<i128> {
+    word.parse().ok().or_else(|| word.parse::<f64>().ok().map(|real| real as i128))
+}
+
+/// A move is used even if a later field cannot be read, as YaneuraOu uses it. That field is junk.
+fn read_move(said: &str, visit: &mut dyn FnMut(Item)) {
     let fields = fields(said);
-    if is_none(fields[0]) {
-        return Item::NoMove;
-    }
-    let Ok(mv) = fields[0].parse() else { return Item::Junk(format!("{} is not a position or a move", quote(said))) };
-    let number = |index: usize| {
-        let parse = |text: &&str| text.parse::<i128>().or_else(|_| text.parse::<f64>().map(|real| real as i128));
-        fields.get(index).map(|text| parse(text).unwrap_or(0))
+    let mv = match fields[0].parse() {
+        Ok(mv) => mv,
+        Err(_) if is_none(fields[0]) => return visit(Item::NoMove),
+        Err(_) => return visit(Item::Junk(format!("{} is not a position or a move", quote(said)))),
     };
-    Item::Move(BookMove {
+    let ponder = fields.get(1).and_then(|word| word.parse().ok());
+    let field = |index: usize| fields.get(index).map(|word| number(word).unwrap_or(0));
+    visit(Item::Move(BookMove {
         mv,
-        ponder: fields.get(1).and_then(|text| text.parse().ok()),
-        value: number(2).unwrap_or(0).clamp((-i32::MAX).into(), i32::MAX.into()) as i32,
-        depth: number(3).unwrap_or(0).clamp(0, u16::MAX.into()) as u16,
-        count: number(4).unwrap_or(1).clamp(0, u64::MAX.into()) as u64,
-    })
+        ponder,
+        value: field(2).unwrap_or(0).clamp((-i32::MAX).into(), i32::MAX.into()) as i32,
+        depth: field(3).unwrap_or(0).clamp(0, u16::MAX.into()) as u16,
+        count: field(4).unwrap_or(1).clamp(0, u64::MAX.into()) as u64,
+    }));
+    for (index, word) in fields.iter().enumerate().skip(1) {
+        let fault = match index {
+            FIELDS.. => "comes after the count",
+            1 if ponder.is_none() && !is_none(word) => "is not a reply",
+            2.. if number(word).is_none() && !is_none(word) => "is not a number",
+            _ => continue,
+        };
+        return visit(Item::Junk(format!("{} {fault}", quote(word))));
+    }
 }
 
 fn parse_position(sfen: &str) -> Result<(Board, u32), String> {
@@ -86,17 +103,24 @@ fn parse_position(sfen: &str) -> Result<(Board, u32), String> {
 }
 
 /// Shows `visit` the items of one line, and returns whether it opened a position.
-fn read_line(line: &[u8], visit: &mut dyn FnMut(Item)) -> bool {
-    let line = text_of(line);
+fn read_line(bytes: &[u8], visit: &mut dyn FnMut(Item)) -> bool {
+    let line = text_of(bytes);
     let (said, comment) = split(&line);
     let sfen = sfen_of(said);
     match sfen {
         Some(sfen) => visit(Item::Position { read: parse_position(sfen), spelling: sfen.as_bytes() }),
         None if said.is_empty() => {}
-        None => visit(parse_move(said)),
+        None if is_damaged_position(said) => {
+            let read = Err(format!("{} does not start with sfen", quote(said)));
+            visit(Item::Position { read, spelling: said.as_bytes() });
+        }
+        None => read_move(said, visit),
     }
     if let Some(comment) = comment.filter(|text| !HEADINGS.iter().any(|start| text.trim_start().starts_with(start))) {
         visit(Item::Comment(comment));
+        if comment.contains(char::REPLACEMENT_CHARACTER) && decode(bytes).is_none() {
+            visit(Item::Junk("the comment is not UTF-8 or Shift_JIS text".into()));
+        }
     }
     sfen.is_some()
 }
@@ -105,7 +129,7 @@ pub(super) fn each(source: &Source, visit: &mut dyn FnMut(Place, Item)) -> io::R
     let (mut has_position, mut has_junk) = (false, false);
     lines::each(source.from(0), |line| {
         has_position |= read_line(line.bytes, &mut |item| {
-            has_junk |= matches!(item, Item::Junk(_));
+            has_junk |= matches!(item, Item::Junk(_) | Item::Position { read: Err(_), .. });
             visit(Place::Line(line.number), item);
         });
         true
@@ -116,7 +140,9 @@ pub(super) fn each(source: &Source, visit: &mut dyn FnMut(Place, Item)) -> io::R
 /// Shows `visit` the position whose line is at `offset`, and its moves.
 pub(super) fn read_at(source: &Source, offset: u64, visit: &mut dyn FnMut(Item)) -> io::Result<()> {
     lines::each(source.from(offset), |line| {
-        let is_next = line.number > 1 && sfen_of(split(&text_of(line.bytes)).0).is_some();
+        let opens = |said| sfen_of(said).is_some() || is_damaged_position(said);
+        let text = text_of(line.bytes);
+        let is_next = line.number > 1 && opens(split(&text).0);
         if !is_next {
             read_line(line.bytes, visit);
         }

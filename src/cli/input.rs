@@ -87,7 +87,9 @@ pub fn list(source: &Path, choose: fn(&Record) -> Position) -> Result<Vec<Listed
     }
     let mut bytes = Vec::new();
     open(source)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).with_context(|| name(source))?;
-    if let Some(listed) = text::decode(&bytes).filter(|_| bytes.len() <= MAX_BYTES).and_then(|text| lines(&text)) {
+    // Positions are ASCII, so a comment in a strange encoding spoils none.
+    let text = || text::decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes));
+    if let Some(listed) = (bytes.len() <= MAX_BYTES).then(|| lines(&text())).flatten() {
         return Ok(listed);
     }
     let games = heed(record::read_from(&name(source), &bytes[..])?);
@@ -99,8 +101,8 @@ pub fn list(source: &Path, choose: fn(&Record) -> Position) -> Result<Vec<Listed
 pub fn lines(text: &str) -> Option<Vec<Listed>> {
     // Files joined end to end have marks in the middle, and DOS ended files with control-Z.
     let text = text.replace(['\u{feff}', '\u{1a}'], "");
-    let cells = || text::content_lines(&text).map(|(number, line)| (number, first_cell(line)));
-    let rows = cells().skip_while(|(_, cell)| !cell.contains('/') && !is_position(cell));
+    let cells = || text::content_lines(&text).map(|(number, line)| (number, position_cell(line)));
+    let rows = cells().skip_while(|(_, cell)| !cell.contains(['/', '／']) && !is_position(cell));
     let listed = rows
         .filter(|(_, cell)| !cell.is_empty())
         .map(|(number, cell)| Listed { place: format!("line {number}"), position: cell.parse() });
@@ -121,9 +123,10 @@ fn written_out(source: &Path) -> Option<&str> {
     source.to_str().filter(|text| (is_position(text) || has_turn(text)) && !source.exists())
 }
 
-/// A list may be a table, with the positions in its first column.
-fn first_cell(line: &str) -> &str {
-    line.split(['\t', ',', ';']).next().unwrap_or(line).trim().trim_matches('"').trim()
+/// A list may be a table. In a row with no position, this is the first cell that is not empty.
+fn position_cell(line: &str) -> &str {
+    let cells = || line.split(['\t', ',', ';']).map(|cell| cell.trim().trim_matches('"').trim());
+    cells().find(|cell| is_position(cell)).or_else(|| cells().find(|cell| !cell.is_empty())).unwrap_or_default()
 }
 
 /// Whether the text is meant as an SFEN or a `position` line, right or wrong.
@@ -134,8 +137,8 @@ fn is_position(text: &str) -> bool {
     };
     match words.next().unwrap_or_default() {
         "startpos" => true,
-        // Alone, these head a column.
-        "position" | "sfen" => words.next().is_some(),
+        // These may also head a column, or start a title.
+        "position" | "sfen" => words.next().is_some_and(|next| matches!(next, "startpos" | "sfen") || is_board(next)),
         word => is_board(word) && (word.matches('/').count() == 8 || words.next().is_some()),
     }
 }

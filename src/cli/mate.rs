@@ -36,7 +36,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     let mut problems = input::list(&input::joined(&arguments.position), posed_by)?;
     for Listed { position, .. } in &mut problems {
-        if let Ok(Err(impossible)) = position.as_ref().map(|position| position.board().check_pawns()) {
+        if let Ok(Err(impossible)) = position.as_ref().map(Position::check_pawns) {
             *position = Err(impossible);
         }
     }
@@ -103,9 +103,10 @@ fn solve(engine: &mut Engine, position: &Position, time: Option<Duration>, bar: 
 fn to_json(position: &Position, MateReport { verdict, nodes, time, .. }: &MateReport) -> String {
     let mut object = json!({ "sfen": position.to_sfen(), "nodes": nodes, "seconds": time.as_secs_f64() });
     object["result"] = verdict.to_string().into();
-    if let MateVerdict::Mate { moves, is_shortest } = verdict {
+    if let MateVerdict::Mate { moves, within, is_shortest } = verdict {
         object["result"] = "mate".into();
         object["moves"] = moves.iter().map(ToString::to_string).collect();
+        object["within"] = (*within).into();
         object["shortest"] = (*is_shortest).into();
     }
     object.to_string()

@@ -7,6 +7,7 @@ mod console;
 mod convert;
 mod csa;
 mod doctor;
+mod genfens;
 mod input;
 mod interrupts;
 mod mate;
@@ -54,7 +55,7 @@ enum Command {
     /// Check this machine and these options before a tournament
     Doctor(doctor::Arguments),
     /// Print random openings, for OpenBench's data generation
-    Genfens(openbench::Arguments),
+    Genfens(genfens::Arguments),
     /// Print a script that completes these commands in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -74,7 +75,7 @@ pub fn run() -> ExitCode {
         Command::Csa(arguments) => csa::run(&arguments),
         Command::Book(arguments) => book::run(&arguments, out),
         Command::Doctor(arguments) => doctor::run(&arguments, out),
-        Command::Genfens(arguments) => openbench::run(&arguments, out),
+        Command::Genfens(arguments) => genfens::run(&arguments, out),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "idaten", &mut script);

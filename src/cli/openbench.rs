@@ -1,28 +1,12 @@
-//! What OpenBench asks of an engine's command line.
+//! OpenBench's way of writing a command line.
 
 use std::ffi::OsString;
-use std::io::Write;
-use std::path::Path;
-
-use anyhow::{Context, Result};
-
-use super::input::{self, Listed};
-use super::options::EngineOptions;
-use crate::board::{Position, Rules};
-use crate::engine::{Engine, Limits};
-use crate::record::Record;
-use crate::types::{Random, Score};
-
-const RANDOM_PLIES: usize = 8;
-const NODES: u64 = 5000;
-/// The furthest from level that an opening may be, in centipawns. It grows with each try, for books that are not level.
-const MARGIN: i32 = 300;
-const MOST_TRIES: i32 = 200;
 
 /// OpenBench gives whole USI commands as arguments: `"setoption name N value V" bench quit`. This makes flags of them.
 pub fn translate(arguments: Vec<OsString>) -> Vec<OsString> {
     let is_script = |first: &str| first.starts_with("setoption ") || first.starts_with("genfens ");
-    if !arguments.get(1).and_then(|first| first.to_str()).is_some_and(is_script) {
+    let is_bench = matches!(&arguments[..], [_, first, last] if first == "bench" && last == "quit");
+    if !is_bench && !arguments.get(1).and_then(|first| first.to_str()).is_some_and(is_script) {
         return arguments;
     }
     let (mut words, mut options) = (arguments[..1].to_vec(), Vec::new());
@@ -35,53 +19,4 @@ pub fn translate(arguments: Vec<OsString>) -> Vec<OsString> {
     // After the subcommand, and before the words that it takes as they come.
     words.splice(words.len().min(2)..words.len().min(2), options);
     words
-}
-
-#[derive(clap::Args)]
-pub struct Arguments {
-    #[command(flatten)]
-    options: EngineOptions,
-    /// How many openings to print
-    count: u64,
-    /// seed S, and book None or a file of positions to start from. Other words are ignored
-    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
-    words: Vec<String>,
-}
-
-/// `idaten genfens`.
-pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
-    let value = |name: &str| arguments.words.iter().skip_while(|word| *word != name).nth(1);
-    let seed = value("seed").map_or(Ok(0), |seed| seed.parse()).context("the seed must be a number below 2^64")?;
-    let starts = match value("book").filter(|book| *book != "None") {
-        None => vec![Position::startpos()],
-        Some(book) => (input::list(Path::new(book), Record::to_position)?.into_iter())
-            .map(|Listed { place, position }| position.with_context(|| format!("{book}: {place}")))
-            .collect::<Result<_>>()?,
-    };
-    let (mut engine, _) = arguments.options.start([("Threads", "1".into()), ("USI_Hash", "4".into())])?;
-    let mut random = Random::new(seed);
-    for _ in 0..arguments.count {
-        writeln!(out, "info string genfens {}", opening(&starts, &mut engine, &mut random)?.to_sfen())?;
-        out.flush()?;
-    }
-    Ok(())
-}
-
-/// Random moves that give nothing away at once, and leave a game that either side can win.
-fn opening(starts: &[Position], engine: &mut Engine, random: &mut Random) -> Result<Position> {
-    for tries in 0..MOST_TRIES {
-        let mut position = starts[random.below(starts.len())].clone();
-        for _ in 0..RANDOM_PLIES + random.below(2) {
-            let mut moves = position.legal_moves();
-            moves.retain(|&mv| position.board().see_at_least(mv, 0));
-            random.choose(&moves).into_iter().try_for_each(|mv| position.make(mv))?;
-        }
-        if position.outcome(Rules::default()).is_none() {
-            let score = engine.go(&position, Limits::nodes(NODES), |_| {})?.wait().progress.variations[0].score;
-            if matches!(score, Score::Centipawns(score) if score.abs() <= MARGIN + tries * tries) {
-                return Ok(position);
-            }
-        }
-    }
-    anyhow::bail!("the book's positions lead only to games that are decided")
 }

@@ -16,8 +16,8 @@ pub fn score_text(score: Score) -> String {
 
 pub fn mate_text(MateReport { verdict, nodes, time, .. }: &MateReport) -> String {
     let finding = match verdict {
-        MateVerdict::Mate { moves, is_shortest: true } => format!("mate in {}", moves.len()),
-        MateVerdict::Mate { moves, .. } => format!("mate in {}, which may not be the shortest", moves.len()),
+        MateVerdict::Mate { within, is_shortest: true, .. } => format!("mate in {within}"),
+        MateVerdict::Mate { within, .. } => format!("mate within {within}, which may not be the shortest"),
         MateVerdict::NoMate => "no mate".into(),
         MateVerdict::Undecided => "undecided".into(),
     };

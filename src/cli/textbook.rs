@@ -4,10 +4,20 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::value_parser;
+use clap::{ValueEnum, builder::PossibleValue, value_parser};
 use serde_json::json;
 
 use crate::search::textbook::{Method, Solution, search};
+
+impl ValueEnum for Method {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Minimax, Self::AlphaBeta, Self::Pvs]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(["minimax", "alphabeta", "pvs"][*self as usize]))
+    }
+}
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -63,6 +63,7 @@ impl Account {
     pub(super) fn censor(&self, text: &str) -> String {
         // A game name is no secret, and nor is a word that the login shows anyway.
         let (game, secret) = match self.password.split_once(',') {
+            Some((word, "")) if !is_game_name(word) => ("", word),
             Some((game, secret)) => (game, secret),
             None if self.mode == Mode::Plain && is_game_name(&self.password) => (self.password.as_str(), ""),
             None => ("", self.password.as_str()),
@@ -120,6 +121,7 @@ mod tests {
     #[test]
     fn the_secret_is_hidden_and_what_is_public_is_not() {
         assert_eq!(censored("cup-30-1F,hunter2", "cup-30-1F,hunter2 Xhunter2X cup-30-1F"), "*** X***X cup-30-1F");
+        assert_eq!(censored("hunter2,", "no hunter2,"), "no ***,");
         assert_eq!(censored("cup-30-1F,x", "alex x Max_Moves"), "alex *** Max_Moves");
         assert_eq!(censored("cup-30-1F,alice", "alice cup-30-1F,alice"), "alice ***");
         assert_eq!(censored("cup-30-1F", "cup-30-1F\u{1b}[2J"), "cup-30-1F?[2J");

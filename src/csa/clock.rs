@@ -75,6 +75,12 @@ impl TimeControl {
         self.unit == SECOND && !self.rounds_up
     }
 
+    /// What even a move made at once costs, in milliseconds.
+    fn least_charge(&self, lag: Duration) -> f64 {
+        let units = (millis(lag).max(1.0) / self.unit - self.delay).max(0.0);
+        self.unit * self.least.max(if self.rounds_up { units.ceil() } else { units.floor() })
+    }
+
     pub fn duration(&self, units: f64) -> Duration {
         Duration::from_millis((units * self.unit) as u64)
     }
@@ -135,7 +141,7 @@ impl Clocks {
         clocks
     }
 
-    /// Takes in the server's `T` for a move. `thought` is how long we held it, if it was ours.
+    /// Takes in the server's `T` for a move. `thought` is the time from our turn to the echo, if it was ours.
     pub fn charge(&mut self, color: Color, units: f64, thought: Option<Duration>) {
         let control = self.controls[color];
         let mut charge = units * control.unit;
@@ -173,7 +179,7 @@ impl Clocks {
         // A charge that is rounded up to all that is left may count as a loss.
         let rounding = if control.rounds_up && allowed >= 2.0 * unit { unit } else { 0.0 };
         let margin = rounding + BASE_MARGIN.min(allowed / 5.0) + lag.margin(allowed);
-        let drain = if control.byoyomi > 0.0 { 0.0 } else { (control.least * unit - increment).max(0.0) };
+        let drain = if control.byoyomi > 0.0 { 0.0 } else { (control.least_charge(lag.usual()) - increment).max(0.0) };
         let reserve = (drain * f64::from(moves.unwrap_or(u32::MAX).min(MOVES_RESERVED))).min(0.9 * left);
 
         // The other side's clock only has to differ from zero, which would mean no clock at all.
@@ -224,6 +230,7 @@ mod tests {
             ("Total_Time:600 Byoyomi:10", (600_000, 0, 9600)),
             ("Total_Time:600", (599_600, 0, 0)),
             ("Total_Time:600 Least_Time_Per_Move:1", (519_600, 0, 0)),
+            ("Total_Time:600 Time_Roundup:YES", (518_600, 0, 0)),
             ("Byoyomi:3 Time_Roundup:YES", (0, 0, 1600)),
             ("Total_Time:60 Delay:2", (60_000, 0, 1600)),
             ("Time_Unit:1min Total_Time:2 Byoyomi:1", (120_000, 0, 59_600)),
@@ -239,6 +246,12 @@ mod tests {
         assert_eq!(given(&clocks("Total_Time:5 Byoyomi:2"), &[0, 200, 0]), (5000, 0, 1300));
         assert_eq!(given(&clocks("Total_Time:5 Byoyomi:2"), &[2000]), (3600, 0, 0));
         assert_eq!(given(&clocks("Byoyomi:10"), &[0, 60_000, 0]), (0, 0, 4600));
+    }
+
+    #[test]
+    fn lag_that_is_charged_is_kept_for_each_move_to_come() {
+        assert_eq!(given(&clocks("Time_Unit:1msec Total_Time:60000"), &[100]), (51_450, 0, 0));
+        assert_eq!(given(&clocks("Total_Time:60"), &[100]), (59_450, 0, 0));
     }
 
     #[test]

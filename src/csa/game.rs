@@ -101,7 +101,7 @@ impl<'a> Game<'a> {
         let (mut comment, mut board) = (format!("* {}", score * [1, -1][self.summary.us]), *self.position.board());
         for (ply, &mv) in variation.moves.iter().enumerate().take(COMMENT_PLIES + 1) {
             if ply > 0 {
-                comment += &format!(" {}", csa::write_move(PieceMove { piece: board.moved_piece(mv), mv }));
+                comment += &format!(" {}", csa::write_move(PieceMove::legal(&board, mv)));
             }
             board.play(mv);
         }

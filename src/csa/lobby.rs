@@ -105,6 +105,11 @@ impl<'a> Lobby<'a> {
                 self.played += 1;
                 turns::play(&mut self.seat, link, game, start, comments)?;
                 self.expects_closing = account.mode == Mode::Plain;
+            } else if account.request().is_some() && !self.is_done() {
+                // Asking again at once would only bring the same offer.
+                if interrupts.recv_timeout(self.settings.pause).is_ok() {
+                    self.seat.wish = Wish::LeaveNow;
+                }
             }
             if account.mode == Mode::Plain {
                 // shogi-server is done with this connection, but closes it only when it next hears from us.

@@ -8,6 +8,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use crossbeam::channel::{Receiver, Sender, bounded};
 
+use crate::types::text;
+
 /// Texts past this many are dropped while a terminal is paused.
 const MOST_WAITING: usize = 4096;
 /// How long the end of the program waits for a paused terminal.
@@ -73,6 +75,6 @@ impl Screen {
 
     /// `direction` is `>` for a line to the engine and `<` for one from it, as under USI.
     pub fn log(&self, direction: char, line: &str) {
-        self.log.iter().for_each(|log| log.say(format_args!("{:.3} {direction} {line}", jiff::Timestamp::now())));
+        self.log.iter().for_each(|log| log.say(text::log_line(direction, line)));
     }
 }

@@ -194,7 +194,7 @@ impl Turns<'_, '_> {
         match std::mem::replace(&mut self.state, State::Waiting) {
             State::Sent { at: sent_at, reply, comment } if mover == self.game.summary.us => {
                 self.seat.lag.observe(at - sent_at);
-                (thought_for, expected, note) = (Some(sent_at - self.turn_start), reply, comment);
+                (thought_for, expected, note) = (Some(at - self.turn_start), reply, comment);
             }
             State::Pondering { reply, thought } if reply == Some(played.mv) => pondered = Some(thought),
             _ => {}
@@ -255,7 +255,7 @@ impl Turns<'_, '_> {
         self.score = variation.map(|variation| variation.score);
         let (line, reply) = match decision {
             Decision::Play { mv, ponder } => {
-                let text = csa::write_move(PieceMove { piece: self.game.position.board().moved_piece(mv), mv });
+                let text = csa::write_move(PieceMove::legal(self.game.position.board(), mv));
                 let sent = comment.as_ref().filter(|_| self.sends_comments);
                 (sent.map_or_else(|| text.clone(), |comment| format!("{text},'{comment}")), ponder)
             }

@@ -10,6 +10,14 @@ use crate::sys;
 use crate::types::{Move, Random};
 
 const NO_BOOK: &str = "no_book";
+/// docs/books.md has the command that builds it.
+const BUILT_IN: &[u8] = include_bytes!("../book/built_in.db");
+
+#[derive(PartialEq, Eq)]
+enum Origin {
+    BuiltIn,
+    File(PathBuf),
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BookOptions {
@@ -24,7 +32,7 @@ pub struct BookOptions {
 
 impl Default for BookOptions {
     fn default() -> Self {
-        let (folder, file) = ("book".into(), NO_BOOK.into());
+        let (folder, file) = ("book".into(), String::new());
         Self { is_on: true, folder, file, on_the_fly: false, pv_plies: 8, policy: Policy::default() }
     }
 }
@@ -55,41 +63,52 @@ impl BookOptions {
     }
 
     /// As in YaneuraOu, a missing `x.db` stands for `x.ybb`. A file that is not in the folder may be named by itself.
-    fn path(&self) -> Option<PathBuf> {
-        if !self.is_on || self.file.is_empty() || self.file == NO_BOOK {
+    fn origin(&self) -> Option<Origin> {
+        if !self.is_on || self.file == NO_BOOK {
             return None;
+        } else if self.file.is_empty() {
+            return Some(Origin::BuiltIn);
         }
         let named = Path::new(&self.folder).join(&self.file);
         let binary = self.file.ends_with(".db").then(|| named.with_extension("ybb"));
         let mut choices =
             [Some(named.clone()), binary, Some(self.file.clone().into())].into_iter().flatten().map(locate);
-        Some(choices.find(|path| path.exists()).unwrap_or_else(|| locate(named)))
+        Some(Origin::File(choices.find(|path| path.exists()).unwrap_or_else(|| locate(named))))
     }
 }
 
 /// Keeps the last book, so that it is not read again for each game.
 #[derive(Default)]
 pub(super) struct Shelf {
-    open: Option<(PathBuf, Book)>,
+    open: Option<(Origin, Book)>,
     is_forbidden: bool,
 }
 
 impl Shelf {
     /// An engine can play without its book, so one that cannot be read is only a warning.
     pub fn update(&mut self, options: &BookOptions, warnings: &mut Vec<Warning>) {
-        let wanted = options.path().filter(|_| !self.is_forbidden);
-        self.open.take_if(|(path, book)| wanted.as_ref() != Some(path) || !book.is_at(path));
-        if let Some(path) = wanted.filter(|_| self.open.is_none()) {
-            match Book::open(&path) {
-                Ok(book) => self.open = Some((path, book)),
-                Err(error) => warnings.push(Warning::Book { path, cause: error.to_string() }),
+        let wanted = options.origin().filter(|_| !self.is_forbidden);
+        self.open.take_if(|(origin, book)| {
+            wanted.as_ref() != Some(origin) || matches!(origin, Origin::File(path) if !book.is_at(path))
+        });
+        match wanted.filter(|_| self.open.is_none()) {
+            Some(Origin::BuiltIn) => {
+                self.open = Some((Origin::BuiltIn, Book::from_bytes(BUILT_IN.into()).expect("our own book is whole")));
             }
+            Some(Origin::File(path)) => match Book::open(&path) {
+                Ok(book) => self.open = Some((Origin::File(path), book)),
+                Err(error) => warnings.push(Warning::Book { path, cause: error.to_string() }),
+            },
+            None => {}
         }
     }
 
     /// For people to read.
     pub fn describe(&self) -> Option<String> {
-        self.open.as_ref().map(|(path, book)| format!("{} with {} positions", path.display(), book.positions()))
+        self.open.as_ref().map(|(origin, book)| match origin {
+            Origin::BuiltIn => format!("built in, with {} positions", book.positions()),
+            Origin::File(path) => format!("{} with {} positions", path.display(), book.positions()),
+        })
     }
 
     /// The book's decision, if it has one. Analysis wants a search.

@@ -31,6 +31,14 @@ fn millis(ms: f64) -> Duration {
     Duration::from_secs_f64(ms.clamp(0.0, LONGEST_MS) / 1000.0)
 }
 
+impl Options {
+    /// What is kept back when a move may take `allowed_ms`.
+    pub fn margin_ms(&self, allowed_ms: f64) -> f64 {
+        let automatic = if self.auto_margin { (10.0 + allowed_ms / 10.0).min(500.0) } else { 0.0 };
+        automatic.max(self.network_delay.max(self.network_delay2) as f64)
+    }
+}
+
 impl Budget {
     /// `None` if time is no limit. `limits` includes the depth and node limits of the options.
     pub fn new(limits: &Limits, position: &Position, options: &Options) -> Option<Self> {
@@ -59,8 +67,7 @@ impl Budget {
 
         // Hosts disagree on whether `time` includes the increment. This much is there on all of them.
         let main = time.max(increment).min(time + increment).max(0.0);
-        let automatic = if options.auto_margin { (10.0 + (main + byoyomi) / 10.0).min(500.0) } else { 0.0 };
-        let ceiling = main + byoyomi - automatic.max(lag).max(options.network_delay2 as f64);
+        let ceiling = main + byoyomi - options.margin_ms(main + byoyomi);
 
         // Main time is spread over the moves that are likely to matter. With nothing to follow it, more is kept back.
         let sudden_death = increment == 0.0 && byoyomi == 0.0;

@@ -28,6 +28,7 @@ pub struct Progress {
 }
 
 impl Progress {
+    /// Over all threads.
     pub fn nodes_per_second(&self) -> u64 {
         (self.nodes as f64 / self.time.as_secs_f64().max(1e-6)) as u64
     }

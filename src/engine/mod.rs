@@ -28,6 +28,7 @@ use manager::{Manager, Message};
 pub use mate::{MateEvent, MateReport, MateSearch};
 use network::NetworkCache;
 pub use network::locate;
+pub use option_file::engine_options_path;
 pub use options::{OptionError, Options};
 use pool::{Job, Pool};
 pub use search::Search;
@@ -106,6 +107,8 @@ impl Engine {
 
     /// Starts a search and returns at once, after stopping any earlier one. `on_event` is called on the thread that
     /// manages the search, and must not block.
+    ///
+    /// In the opening it may answer from the book, by chance among its moves, unless `USI_OwnBook` is false.
     pub fn go(
         &mut self,
         position: &Position,
@@ -180,6 +183,12 @@ impl Engine {
     /// The options in force, which include those from files once the engine is prepared.
     pub(crate) fn options(&self) -> &Options {
         self.prepared.as_ref().filter(|_| self.is_current).map_or(&self.requested, |prepared| &prepared.options)
+    }
+
+    /// Whether the network that is loaded has its own scale, and so ignores `FV_SCALE`.
+    pub(crate) fn has_own_scale(&self) -> bool {
+        let evaluation = self.prepared.as_ref().map(|prepared| &prepared.evaluation);
+        matches!(evaluation, Some(Evaluation::Network { network, .. }) if network.scale().is_some())
     }
 
     pub(crate) fn set_override_file(&mut self, path: PathBuf) {

@@ -38,7 +38,10 @@ pub fn list(node: &Node, skips_futile: bool, moves: &mut MoveList, children: &mu
 
     if let Some((checker, square)) = node.mark {
         for &mv in moves.iter().filter(|mv| mv.origin() == Origin::Board(checker) && mv.to() == square) {
-            family.add(Step { mv, role: Role::Refund }, None);
+            // A drop that wins the checking piece is a real defence.
+            if board.after(mv).legal_moves().iter().all(|reply| reply.to() != square) {
+                family.add(Step { mv, role: Role::Refund }, None);
+            }
         }
     }
     // By distance from the king.

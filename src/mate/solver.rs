@@ -34,6 +34,8 @@ pub enum MateVerdict {
     Mate {
         /// One line of the mate.
         moves: Vec<Move>,
+        /// No defence holds out for more plies than this. The line may be shorter, unless it `is_shortest`.
+        within: u32,
         /// Whether that is proved to be the shortest mate against the longest defence.
         is_shortest: bool,
     },
@@ -135,7 +137,8 @@ impl Solver {
             let goes_on = self.problem.wants_shortest && plies > 1;
             self.pose(if goes_on { plies - 2 } else { NO_MORE });
             let moves = line::extract(prover, &root, plies, false)?;
-            *verdict = MateVerdict::Mate { moves, is_shortest: plies == 1 };
+            *verdict =
+                MateVerdict::Mate { within: u32::from(plies).max(moves.len() as u32), moves, is_shortest: plies == 1 };
             if !goes_on || self.signals.is_stopped() {
                 return Some(());
             }
@@ -143,7 +146,8 @@ impl Solver {
             answer = prover.ask(&root, plies - 2)?;
             if !answer.is_mate {
                 self.pose(NO_MORE);
-                *verdict = MateVerdict::Mate { moves: line::extract(prover, &root, plies, true)?, is_shortest: true };
+                let moves = line::extract(prover, &root, plies, true)?;
+                *verdict = MateVerdict::Mate { within: moves.len() as u32, moves, is_shortest: true };
                 return Some(());
             }
         }

@@ -1,6 +1,7 @@
 //! The public face of a record.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::{Encoding, Format, Problem, Reading, Record, header, read, read_file};
 use crate::board::Position;
@@ -19,7 +20,10 @@ use crate::types::Color;
 /// # Ok::<(), idaten::RecordError>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Game(Record);
+pub struct Game {
+    record: Record,
+    warnings: Arc<[Problem]>,
+}
 
 impl Game {
     /// The games in the bytes of a file, of which there is at least one. The format and encoding are told from the
@@ -34,17 +38,23 @@ impl Game {
     }
 
     fn all(reading: Reading) -> Vec<Self> {
-        reading.games.into_iter().map(Self).collect()
+        let warnings = Arc::from(reading.warnings);
+        reading.games.into_iter().map(|record| Self { record, warnings: Arc::clone(&warnings) }).collect()
     }
 
-    /// A record of a position's start and moves.
+    /// A record of a position's start and moves, with no result.
     pub fn from_position(position: &Position) -> Self {
-        Self(Record::from_position(position))
+        Self { record: Record::from_position(position), warnings: Arc::default() }
+    }
+
+    /// What a user should be told about the file that this was read from, such as that a game stops at an illegal move.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
     }
 
     /// The start and the moves of the main line, up to any illegal move that ended the game.
     pub fn position(&self) -> Position {
-        self.0.to_position()
+        self.record.to_position()
     }
 
     /// A player's name, if the record gives it.
@@ -54,21 +64,21 @@ impl Game {
 
     /// `None` for a draw, and for a record that gives no result.
     pub fn winner(&self) -> Option<Color> {
-        self.0.ending()?.winner
+        self.record.ending()?.winner
     }
 
     /// A header, by its name in KIF whatever the format: `棋戦`, `開始日時`, and `先手` and `後手` for the players.
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.0.headers.get(header::usual_name(name))
+        self.record.headers.get(header::usual_name(name))
     }
 
     /// Replaces a [header](Self::header), or adds it.
     pub fn set_header(&mut self, name: &str, value: &str) {
-        self.0.headers.set(header::usual_name(name), value);
+        self.record.headers.set(header::usual_name(name), value);
     }
 
     /// The text of a file, to be saved as UTF-8. It has as much of the record as the format can hold.
     pub fn write(&self, format: Format) -> String {
-        format.text(&self.0, Encoding::Utf8)
+        format.text(&self.record, Encoding::Utf8)
     }
 }

@@ -23,6 +23,11 @@ impl PieceMove {
         Ok(Self { piece, mv: mv? })
     }
 
+    /// For a move that is legal on `board`.
+    pub fn legal(board: &Board, mv: Move) -> Self {
+        Self { piece: board.moved_piece(mv), mv }
+    }
+
     /// A move by the side to move, legal or not, unless its origin is an empty square.
     pub fn on(board: &Board, mv: Move) -> Option<Self> {
         let kind = match mv.origin() {

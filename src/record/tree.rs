@@ -122,7 +122,7 @@ impl Record {
         self.check_playable(parent)?;
         let board = self.board(parent);
         board.judge(mv).map_err(StepError::Illegal)?;
-        let step = Step::Move(PieceMove { piece: board.moved_piece(mv), mv });
+        let step = Step::Move(PieceMove::legal(board, mv));
         Ok(self.push(Some(parent), step, board.after(mv)))
     }
 

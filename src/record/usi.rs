@@ -67,5 +67,5 @@ fn add_word(game: &mut Builder, harvest: &mut Harvest, line: usize, word: &str) 
     let board = *game.board();
     let illegal = |cause| Problem::at(line, format!("move {number}, {}: it is illegal, because {cause}", quote(word)));
     board.judge(mv).map_err(illegal)?;
-    game.play(harvest, (line, word), |_, _| Ok(PieceMove { piece: board.moved_piece(mv), mv }))
+    game.play(harvest, (line, word), |_, _| Ok(PieceMove::legal(&board, mv)))
 }

@@ -64,7 +64,8 @@ impl Queue {
             simd.compress_i32(simd.load(&cast(keys)), bits, room);
             len += bits.count_ones() as usize;
         }
-        self.len = len;
+        // No move can be taken until it is sealed again.
+        (self.len, self.left) = (len, 0);
     }
 
     /// Scores [`moves`](Self::moves), after which moves can be taken.

@@ -5,8 +5,6 @@
 
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
 
-use bytemuck::Zeroable;
-
 use crate::sys::{OutOfMemory, Pages, cpu};
 use crate::types::score::{INFINITE, is_loss, is_win};
 use crate::types::{Move, Value};
@@ -117,13 +115,8 @@ impl Packed {
     }
 }
 
-#[derive(Zeroable)]
-#[repr(C, align(32))]
-struct Cluster {
-    /// The low bits of each entry's key. The high bits choose the cluster.
-    keys: AtomicU64,
-    entries: [AtomicU64; WAYS],
-}
+/// A word with the low bits of each entry's key, then the entries. The high bits choose the cluster.
+type Cluster = [AtomicU64; 1 + WAYS];
 
 const _: () = assert!(size_of::<Cluster>() == 32 && WAYS * KEY_BITS <= 64);
 
@@ -152,16 +145,14 @@ impl Table {
 
     /// The table's memory, for the mate solver to borrow between searches. It must zero whatever it writes.
     pub fn memory(&self) -> &[[AtomicU64; 4]] {
-        // SAFETY: clusters are nothing but atomic words, and the length covers no more than they do.
-        unsafe { std::slice::from_raw_parts(self.clusters.as_ptr().cast(), size_of_val(&*self.clusters) / 32) }
+        &self.clusters
     }
 
     /// Empties one of `parts` equal parts, so that threads can share the work.
     pub fn clear_part(&self, part: usize, parts: usize) {
         self.age.store(0, Relaxed);
         for cluster in self.clusters.chunks(self.clusters.len().div_ceil(parts)).nth(part).unwrap_or_default() {
-            cluster.keys.store(0, Relaxed);
-            cluster.entries.iter().for_each(|entry| entry.store(0, Relaxed));
+            cluster.iter().for_each(|word| word.store(0, Relaxed));
         }
     }
 
@@ -173,7 +164,7 @@ impl Table {
     /// The thousandths of the table that the current search has written, from a sample.
     pub fn fullness(&self) -> u32 {
         let age = self.age.load(Relaxed);
-        let sample = self.clusters[..1000].iter().flat_map(|cluster| &cluster.entries);
+        let sample = self.clusters[..1000].iter().flat_map(|[_, entries @ ..]| entries);
         let current = sample.map(|entry| Packed(entry.load(Relaxed))).filter(|e| e.0 != 0 && e.staleness(age) == 0);
         (current.count() / WAYS) as u32
     }
@@ -208,8 +199,8 @@ impl TableView<'_> {
 
     #[inline(always)]
     pub fn probe(&self, key: u64, ply: usize) -> Entry {
-        let cluster = self.cluster(key);
-        match cluster.entries.get(way_of(cluster.keys.load(Relaxed), key)).map(|entry| entry.load(Relaxed)) {
+        let [all_keys, entries @ ..] = self.cluster(key);
+        match entries.get(way_of(all_keys.load(Relaxed), key)).map(|entry| entry.load(Relaxed)) {
             None | Some(0) => Entry::MISS,
             Some(word) => Packed(word).unpack(ply),
         }
@@ -217,9 +208,9 @@ impl TableView<'_> {
 
     #[inline(always)]
     pub fn store(&self, key: u64, ply: usize, mut entry: Entry) {
-        let cluster = self.cluster(key);
-        let keys = cluster.keys.load(Relaxed);
-        let old = |way: usize| Packed(cluster.entries[way].load(Relaxed));
+        let [all_keys, entries @ ..] = self.cluster(key);
+        let keys = all_keys.load(Relaxed);
+        let old = |way: usize| Packed(entries[way].load(Relaxed));
         let mut way = way_of(keys, key);
         if way < WAYS {
             let old = old(way);
@@ -229,16 +220,16 @@ impl TableView<'_> {
             }
             let is_much_shallower = entry.depth + 2 * i32::from(entry.was_pv) + 4 <= old.depth();
             if is_much_shallower && entry.bound != Bound::Exact && old.staleness(self.age) == 0 {
-                return cluster.entries[way].store(old.0 & !0xFFFF | u64::from(entry.move_bits), Relaxed);
+                return entries[way].store(old.0 & !0xFFFF | u64::from(entry.move_bits), Relaxed);
             }
         } else {
             // The way rides in the low bits, so that the least worth is found without a branch.
             let worth = |way: usize| 4 * (old(way).depth() - 8 * old(way).staleness(self.age)) + way as i32;
             way = (worth(0).min(worth(1)).min(worth(2)) & 3) as usize;
             let shift = way * KEY_BITS;
-            cluster.keys.store(keys & !(KEY_MASK << shift) | (key & KEY_MASK) << shift, Relaxed);
+            all_keys.store(keys & !(KEY_MASK << shift) | (key & KEY_MASK) << shift, Relaxed);
         }
-        cluster.entries[way].store(Packed::new(entry, ply, self.age).0, Relaxed);
+        entries[way].store(Packed::new(entry, ply, self.age).0, Relaxed);
     }
 }
 

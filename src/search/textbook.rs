@@ -9,12 +9,10 @@ use crate::types::score::{INFINITE, mated_in};
 use crate::types::{Move, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Method {
     /// Every move at every node.
     Minimax,
     /// Stops at a move so good that the opponent will avoid the node.
-    #[cfg_attr(feature = "cli", value(name = "alphabeta"))]
     AlphaBeta,
     /// Alpha-beta that asks of each later move only whether it is better, and how much only if it is.
     Pvs,

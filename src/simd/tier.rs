@@ -9,7 +9,6 @@ use super::neon::Neon;
 use super::{Scalar, Simd};
 #[cfg(target_arch = "x86_64")]
 use super::{avx2::Avx2, avx512::Avx512, avx512::Avx512Vnni, sse41::Sse41};
-use crate::types::text::quote;
 
 const NAMES: [&str; 5] = ["scalar", "sse41", "avx2", "avx512", "neon"];
 
@@ -75,7 +74,7 @@ impl Tier {
         let found = Self::supported().into_iter().rfind(|tier| name.is_empty() || tier.name() == name);
         found.ok_or_else(|| match NAMES.contains(&name) {
             true => TierError::Unsupported(name.to_owned()),
-            false => TierError::Unknown(quote(name)),
+            false => TierError::Unknown(format!("{name:?}")),
         })
     }
 

@@ -13,6 +13,11 @@ pub fn quote(text: &str) -> String {
     format!("\"{}{}\"", shown.escape_debug(), if shown.len() < text.len() { "..." } else { "" })
 }
 
+/// A line of `DebugLogFile`. `direction` is `>` for one to the engine and `<` for one from it.
+pub fn log_line(direction: char, line: &str) -> String {
+    format!("{:.3} {direction} {line}", jiff::Timestamp::now())
+}
+
 /// Text in the encoding of its byte-order mark, or else UTF-8, or else Shift_JIS as Windows writes it.
 pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     let strictly =

@@ -72,7 +72,7 @@ impl Command {
 
 fn parse_position(line: &str) -> Result<Position, PositionError> {
     let position: Position = line.parse()?;
-    position.board().check_pawns()?;
+    position.check_pawns()?;
     Ok(position)
 }
 

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 
 use crate::engine::{Accuracy, Conclusion, Decision, MateReport, Progress};
 use crate::mate::MateVerdict;
+use crate::types::text;
 
 #[derive(Default)]
 pub(super) struct Output {
@@ -61,9 +62,7 @@ impl Output {
     pub fn mate_progress(&mut self, MateReport { verdict, nodes, time, hash_full }: &MateReport) {
         let counts = Progress { variations: Vec::new(), nodes: *nodes, time: *time, hash_full: *hash_full };
         self.say(match verdict {
-            MateVerdict::Mate { moves, .. } => {
-                format!("info score mate {} {} pv {verdict}", moves.len(), costs(&counts))
-            }
+            MateVerdict::Mate { within, .. } => format!("info score mate {within} {} pv {verdict}", costs(&counts)),
             _ => format!("info {}", costs(&counts)),
         });
     }
@@ -93,7 +92,7 @@ impl Output {
     /// `direction` is `>` for a line to the engine and `<` for one from it.
     pub fn log(&mut self, direction: char, line: &str) {
         let Some(file) = &mut self.log.1 else { return };
-        if let Err(error) = file.write_all(format!("{:.3} {direction} {line}\n", jiff::Timestamp::now()).as_bytes()) {
+        if let Err(error) = file.write_all((text::log_line(direction, line) + "\n").as_bytes()) {
             self.log.1 = None;
             self.note(format!("cannot write the log {}: {error}", self.log.0));
         }

@@ -88,9 +88,7 @@ pub(super) struct Session {
 impl Session {
     pub fn new() -> Self {
         let mut engine = Engine::new();
-        let in_working_folder = std::path::PathBuf::from("engine_options.txt");
-        let is_here = in_working_folder.exists();
-        engine.set_override_file(if is_here { in_working_folder } else { engine::locate(in_working_folder) });
+        engine.set_override_file(engine::engine_options_path());
         let (output, position) = (Output::default(), Ok(Position::startpos()));
         Self {
             engine,

@@ -76,6 +76,16 @@ fn convert_says_what_the_binary_format_cannot_hold() {
 }
 
 #[test]
+fn a_field_that_cannot_be_read_is_reported_and_not_written_over() {
+    for line in [&b"7g7f 3c3z"[..], b"7g7f none 1,234", b"7g7f none 1 2 3 note", b"resign none 1", b"# \xff\xfe"] {
+        let folder = folder_with("");
+        fs::write(folder.path().join("a.db"), [format!("sfen {START}\n").as_bytes(), line].concat()).unwrap();
+        assert!(idaten(folder.path(), "book check a.db").1.starts_with("line 2: "), "{line:?}");
+        assert!(idaten(folder.path(), "book convert a.db -o a.db").2.contains("would lose 1 lines"), "{line:?}");
+    }
+}
+
+#[test]
 fn nothing_is_written_over_unless_it_is_whole() {
     let with_junk = format!("{BOOK}a note\n");
     let folder = folder_with(&with_junk);

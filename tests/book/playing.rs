@@ -1,6 +1,6 @@
 //! The engine's use of a book.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use idaten::unstable::book::{Matching, Policy};
@@ -115,6 +115,23 @@ fn a_book_that_is_missing_or_written_over_costs_no_move() {
     assert!(!is_from_book(&mut engine, "startpos"));
     engine.prepare().unwrap();
     assert_eq!(go(&mut engine, "startpos").decision, Decision::Play { mv: mv("1g1f"), ponder: None });
+}
+
+#[test]
+fn the_built_in_book_is_sound_and_varies_the_game() {
+    assert_eq!(idaten(Path::new(env!("CARGO_MANIFEST_DIR")), "book check src/book/built_in.db").0, 0);
+    let mut engine = engine(Path::new("nowhere"), "BookFile=<empty> BookEvalDiff=30");
+    let openings: BTreeSet<String> = (0..40)
+        .map(|_| {
+            (0..4).fold("startpos moves".into(), |line: String, _| {
+                let Conclusion { decision, progress, .. } = go(&mut engine, &line);
+                let Decision::Play { mv, .. } = decision else { panic!("{decision:?}") };
+                assert!(progress.nodes == 0 || line.len() > "startpos moves 7g7f".len(), "{line}");
+                format!("{line} {mv}")
+            })
+        })
+        .collect();
+    assert!(openings.len() >= 8, "{openings:?}");
 }
 
 #[test]

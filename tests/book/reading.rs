@@ -53,6 +53,9 @@ fn fields_may_be_absent_or_empty() {
         ("7g7f None none none none", "7g7f none 0 0 0"),
         ("7g7f none   8", "7g7f none 0 0 8"),
         ("7g7f\tnone\t\t\t8", "7g7f none 0 0 8"),
+        ("7g7f 3c3d  40 32", "7g7f 3c3d 40 32 1"),
+        ("7g7f none   -9", "7g7f none -9 0 1"),
+        ("7g7f\nsfem 4k4/9/9/9/9/9/9/9/4K4 b - 1\n2g2f", "7g7f none 0 0 1"),
         ("7g7f  none  8", "7g7f none 8 0 1"),
         ("7g7f 3c3d +5 6 7 more#text", "7g7f 3c3d 5 6 7"),
     ] {

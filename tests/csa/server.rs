@@ -45,7 +45,8 @@ impl Client {
         let (listener, folder) = (TcpListener::bind("127.0.0.1:0").unwrap(), TempDir::new().unwrap());
         listener.set_nonblocking(true).unwrap();
         let port = listener.local_addr().unwrap().port();
-        let usual = "--name me --pause 0.1 --option Threads=1 --option USI_Hash=1 --option DebugLogFile=log";
+        let usual = "--name me --pause 0.1 --option Threads=1 --option USI_Hash=1 --option DebugLogFile=log \
+            --option USI_OwnBook=false";
         let password = if arguments.contains("--extended") { SECRET.into() } else { format!("cup-60-1F,{SECRET}") };
         let child = Command::new(env!("CARGO_BIN_EXE_idaten"))
             .args(format!("csa --host 127.0.0.1 --port {port} {usual} {arguments}").split_whitespace())

@@ -55,10 +55,17 @@ fn a_bad_line_is_named_and_the_rest_of_the_list_is_solved() {
 }
 
 #[test]
+fn each_row_of_a_table_is_answered_whatever_its_column() {
+    let rows = format!("{}\n1,{HEAD_GOLD}\n,{HEAD_GOLD}\n# caf", HEAD_GOLD.replace('/', "／"));
+    let (status, out, _) = mate(&["-"], [rows.as_bytes(), b"\xe9\n"].concat());
+    assert!(status == 1 && out.starts_with("error line 1") && out.ends_with("checkmate G*5b\ncheckmate G*5b\n"));
+}
+
+#[test]
 fn a_solved_problem_is_taken_at_its_start_and_a_game_at_its_end() {
     let problem = "P-51OU\nP+53FU00KI\n+\n+0052KI\n";
     let game = "P-41OU\nP+54FU00KI\n+\n+5453FU\n-4151OU\n";
-    for record in [problem, game] {
+    for record in [problem, game, &format!("position from a club game\n{game}")] {
         assert_eq!(mate(&["-"], record).1, "checkmate G*5b\n");
     }
 }

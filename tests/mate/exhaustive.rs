@@ -62,7 +62,8 @@ fn is_futile(board: &Board, drop: Move, plies: usize) -> bool {
     captures.into_iter().filter(|&capture| blocked.is_legal(capture)).any(|capture| {
         let setup = Setup { hands: board.to_setup().hands, ..blocked.after(capture).to_setup() };
         let next = setup.build().unwrap();
-        next.in_check() && is_mated_within(&next, plies, true)
+        let is_safe = next.legal_moves().iter().all(|reply| reply.to() != drop.to());
+        next.in_check() && is_safe && is_mated_within(&next, plies, true)
     })
 }
 

@@ -43,6 +43,28 @@ fn futile_interpositions_are_shown_unless_the_option_is_set() {
 }
 
 #[test]
+fn a_drop_that_wins_the_checking_piece_is_not_futile() {
+    let problem = position("3+P5/1kP6/9/1P7/1B7/R8/9/9/9 b R2gp 1");
+    assert_eq!(shortest(&verdict(&mut engine(&[("OmitFutileInterpositions", "true")]), &problem)), Some(7));
+}
+
+#[test]
+fn no_length_is_claimed_that_is_shorter_than_the_shortest() {
+    let (mut engine, (sender, events)) = (engine(&[("PvInterval", "0")]), channel());
+    let problem = position("9/7+s1/4k1s2/9/5+R3/1+R2B4/3+l3s1/9/9 b p 1");
+    let report = engine.go_mate(&problem, None, move |event| drop(sender.send(event))).unwrap().wait();
+    assert_eq!(shortest(&report.verdict), Some(15));
+    let claims = events.iter().filter_map(|event| match event {
+        MateEvent::Progress(report) | MateEvent::Done(report) => match report.verdict {
+            MateVerdict::Mate { within, .. } => Some(within),
+            _ => None,
+        },
+        _ => None,
+    });
+    assert_eq!(claims.min(), Some(15));
+}
+
+#[test]
 fn a_line_survives_garbage_collection_on_one_thread_or_several() {
     for (sfen, threads, least_plies) in [(KOTOBUKI, "1", 500), (MUSOU_2, "3", 30)] {
         let options =

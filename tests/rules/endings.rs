@@ -5,7 +5,7 @@ use idaten::{Color::*, Declaration, Ending, EnteringKingRule, Outcome, Position,
 use crate::common::position;
 
 fn outcome_under(rules: Rules, game: &str) -> Option<(Option<idaten::Color>, Ending)> {
-    position(game).outcome(rules).map(|Outcome { winner, ending }| (winner, ending))
+    position(game).outcome(rules).map(|Outcome { winner, ending, .. }| (winner, ending))
 }
 
 fn outcome(game: &str) -> Option<(Option<idaten::Color>, Ending)> {

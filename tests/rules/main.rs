@@ -6,4 +6,5 @@ mod endings;
 mod moves;
 mod naive;
 mod notation;
+mod perft;
 mod properties;

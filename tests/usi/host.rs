@@ -27,6 +27,7 @@ impl Host {
         std::thread::spawn(move || output.lines().try_for_each(|line| sender.send(line.unwrap())));
         let mut host = Self { input: child.stdin.take(), child, lines };
         host.send("setoption name USI_Hash value 4\nsetoption name Threads value 1");
+        host.send("setoption name USI_OwnBook value false");
         host
     }
 

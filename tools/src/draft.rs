@@ -14,8 +14,12 @@ pub struct Draft {
 }
 
 impl Draft {
+    pub fn path_for(path: &Path) -> PathBuf {
+        path.with_added_extension("part")
+    }
+
     pub fn new(path: &Path) -> Result<Self> {
-        let draft = path.with_added_extension("part");
+        let draft = Self::path_for(path);
         let file = File::create(&draft).with_context(|| cannot_write(path))?;
         Ok(Self { file: BufWriter::with_capacity(1 << 20, file), draft, path: path.into() })
     }

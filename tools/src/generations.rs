@@ -5,7 +5,6 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -13,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::data::Inputs;
 use crate::draft::{cannot_read, cannot_write, replace};
 use crate::engine::sha256;
+use crate::git;
 use crate::journal::{Format, Journal, ensure_same};
 use crate::selfplay::{Datagen, Duel, Judge, Share};
 use crate::stats::{Estimate, Pentanomial};
@@ -230,24 +230,12 @@ impl<'a> Lineage<'a> {
     /// Commits the folder's own files if they have changed, and nothing else.
     fn commit(&self) -> Result<()> {
         let files = [FOLDER.header, FOLDER.log, IGNORED].into_iter().chain(self.champion().map(|_| BEST));
-        let git = |words: &[&str]| {
-            let output = Command::new("git").current_dir(self.dir).args(words).arg("--").args(files.clone()).output();
-            let output = output.context("cannot run git")?;
-            ensure!(
-                output.status.success(),
-                "git {} failed: {}",
-                words[0],
-                String::from_utf8_lossy(&output.stderr).trim()
-            );
-            Ok(output.stdout)
-        };
-        let is_changed = !git(&["status", "--porcelain", "--untracked-files=all", "--ignored"])?.is_empty();
-        let Some(last) = self.history.last().filter(|_| is_changed) else { return Ok(()) };
+        let files: Vec<_> = files.collect();
+        let Some(last) = self.history.last() else { return Ok(()) };
         let subject = format!("{} network generation {}", if last.accepted { "Accept" } else { "Reject" }, last.number);
         let elo = last.estimate().map_or("no".into(), |it| format!("{:+.0} +/- {:.0}", it.elo, it.elo_error));
         let body = format!("After {} more games, it measured {elo} Elo against the best before it.", last.games);
-        git(&["add"])?;
-        git(&["commit", "--message", &subject, "--message", &body]).map(drop)
+        git::commit_changes(self.dir, &files, &subject, &body)
     }
 }
 

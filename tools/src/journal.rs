@@ -8,6 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
+use crate::draft::{Draft, cannot_write, replace};
+
 const LOCK: &str = ".lock";
 const LONGEST_ENTRY: u64 = 16 << 20;
 
@@ -42,7 +44,7 @@ impl Format {
     ) -> Result<Journal> {
         let name = dir.display();
         fs::create_dir_all(dir).with_context(|| format!("cannot make the folder {name}"))?;
-        let (header_path, draft) = (dir.join(self.header), dir.join(format!("{}.new", self.header)));
+        let (header_path, draft) = (dir.join(self.header), Draft::path_for(&dir.join(self.header)));
         if !header_path.exists() {
             // A kill may have left the draft and the lock. Anything else is someone's work.
             for entry in fs::read_dir(dir)? {
@@ -51,25 +53,14 @@ impl Format {
                 ensure!(ours, "{name} is not empty and has no {}; choose another folder", self.header);
             }
         }
-        let open = |path: &Path| {
-            let file = File::options().create(true).write(true).truncate(false).open(path);
-            file.with_context(|| format!("cannot write in {name}"))
-        };
-        // The lock has a file of its own, since on Windows it would keep readers out of the log.
-        // A file system that has no locks gives another error, and is no reason to refuse.
-        let lock = open(&dir.join(LOCK))?;
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            bail!("{name} is in use by another run");
-        }
+        let lock = lock(&dir.join(LOCK), dir)?;
         if header_path.exists() {
             check(&self.read_header(dir)?).with_context(|| format!("cannot resume {name}"))?;
         } else {
-            let mut file = File::create(&draft)?;
-            writeln!(file, "{}", serde_json::to_string_pretty(&Versioned { version: self.version, rest: header })?)?;
-            file.sync_all()?;
-            fs::rename(&draft, &header_path)?;
+            let text = serde_json::to_string_pretty(&Versioned { version: self.version, rest: header })? + "\n";
+            replace(&header_path, text.as_bytes())?;
         }
-        let mut log = open(&dir.join(self.log))?;
+        let mut log = open(&dir.join(self.log), dir)?;
         log.set_len(self.read_log(dir, replay)?)?;
         log.seek(SeekFrom::End(0))?;
         Ok(Journal { log, _lock: lock })
@@ -115,6 +106,22 @@ impl Journal {
         line.push(b'\n');
         Ok(self.log.write_all(&line)?)
     }
+}
+
+/// `work` is what the file is for, and is named in errors.
+fn open(path: &Path, work: &Path) -> Result<File> {
+    File::options().create(true).write(true).truncate(false).open(path).with_context(|| cannot_write(work))
+}
+
+/// Keeps other runs out of `work` until it is dropped. It has a file of its own, since on Windows it would also keep
+/// readers out.
+pub fn lock(path: &Path, work: &Path) -> Result<File> {
+    let file = open(path, work)?;
+    // A file system that has no locks gives another error, and is no reason to refuse.
+    if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        bail!("{} is in use by another run", work.display());
+    }
+    Ok(file)
 }
 
 /// Fails unless the two are equal, naming each field that differs.

@@ -5,6 +5,7 @@
 
 // The system, and files.
 mod draft;
+mod git;
 mod journal;
 pub mod stop;
 mod sys;

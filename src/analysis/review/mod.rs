@@ -27,8 +27,6 @@ pub struct Assessment {
     pub nodes: u64,
     /// Empty where the game ends without a move.
     pub best: Vec<Move>,
-    /// Whether `best` is a mate by checks alone.
-    pub has_mate: bool,
 }
 
 /// How bad a move was.

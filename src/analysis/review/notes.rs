@@ -42,7 +42,7 @@ impl Review {
         let mut text = format!("{FINDING}{} ノード数 {} 評価値 {score} 読み筋", at.depth, at.nodes);
         let (mut board, mut previous) = (*self.board(at), self.record.destination(at.node));
         for &mv in &at.best {
-            let played = PieceMove { piece: board.moved_piece(mv), mv };
+            let played = PieceMove::legal(&board, mv);
             let mark = japanese::MARKS[board.side_to_move()];
             text += &format!(" {mark}{}", japanese::write_kif_move(played, previous.replace(mv.to())));
             board.play(mv);

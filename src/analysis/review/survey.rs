@@ -31,12 +31,11 @@ pub fn survey(
     let (mut position, mut mates, mut missed_mates) = (record.position(NodeId::ROOT), Vec::new(), Vec::new());
     let mut nodes = vec![NodeId::ROOT];
     loop {
-        let verdict = solve(engine, &position, effort)?;
-        mates.push(if let MateVerdict::Mate { moves, .. } = verdict { moves } else { Vec::new() });
+        mates.push(solve(engine, &position, effort)?);
         let next = record.children(nodes[nodes.len() - 1]).next().map(|node| (node, record.step(node)));
         let Some((node, Step::Move(played))) = next else { break };
         position.make(played.mv).expect("a record's moves are legal");
-        let is_other = mates[mates.len() - 1].first().is_some_and(|&first| first != played.mv);
+        let is_other = matches!(mates.last(), Some(MateVerdict::Mate { moves, .. }) if moves[0] != played.mv);
         missed_mates.push(is_other && escapes(engine, &mut position, effort)?);
         nodes.push(node);
     }
@@ -77,14 +76,12 @@ fn assess(
     engine: &mut Engine,
     position: &Position,
     node: NodeId,
-    mate: Vec<Move>,
+    mate: MateVerdict,
     effort: &Effort,
 ) -> Result<Assessment, EngineError> {
-    let unsearched = |score, best: Vec<Move>| {
-        Ok(Assessment { node, score, depth: best.len() as u32, nodes: 0, has_mate: !best.is_empty(), best })
-    };
-    if !mate.is_empty() {
-        return unsearched(Score::Win(mate.len() as u32), mate);
+    let unsearched = |score, best: Vec<Move>| Ok(Assessment { node, score, depth: best.len() as u32, nodes: 0, best });
+    if let MateVerdict::Mate { moves, within, .. } = mate {
+        return unsearched(Score::Win(within), moves);
     }
     if let Some(outcome) = position.outcome(Rules::default()) {
         let score = match outcome.winner {
@@ -100,5 +97,5 @@ fn assess(
         line.moves.truncate(LINE_PLIES);
     }
     let nodes = progress.nodes;
-    Ok(Assessment { node, score: line.score, depth: line.depth, nodes, best: line.moves, has_mate: false })
+    Ok(Assessment { node, score: line.score, depth: line.depth, nodes, best: line.moves })
 }

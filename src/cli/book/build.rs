@@ -43,6 +43,9 @@ pub struct Arguments {
     min_games: u64,
     #[command(flatten)]
     options: EngineOptions,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
 }
 
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
@@ -81,7 +84,12 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
         }
     };
     describe(save(&mut builder)?).for_each(|loss| eprintln!("warning: left out {loss}"));
-    writeln!(out, "{} positions, {} searched", builder.table().positions(), builder.searched())?;
+    let (positions, searched) = (builder.table().positions(), builder.searched());
+    if arguments.json {
+        writeln!(out, "{}", serde_json::json!({ "positions": positions, "searched": searched }))?;
+    } else {
+        writeln!(out, "{positions} positions, {searched} searched")?;
+    }
     ensure!(!searching?, "interrupted; the same command goes on from here");
     Ok(())
 }

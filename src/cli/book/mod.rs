@@ -96,7 +96,10 @@ fn refuse_losses(table: &Table, path: &Path, mut losses: Losses) -> Result<()> {
 
 fn describe(Losses { junk, positions, comments, details }: Losses) -> impl Iterator<Item = String> {
     let kinds = [
-        (junk, format!("{junk} lines or entries that are junk, or belong to junk (`idaten book check` lists it)")),
+        (
+            junk,
+            format!("{junk} lines, fields or entries that are junk, or belong to junk (`idaten book check` lists it)"),
+        ),
         (positions, format!("{positions} positions that YBB cannot hold")),
         (comments, format!("{comments} comments, which YBB cannot hold")),
         (details, format!("the replies, counts or oversized values of {details} moves, which YBB cannot hold")),

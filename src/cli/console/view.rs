@@ -1,7 +1,7 @@
 //! What the console prints.
 
 use super::game::Game;
-use crate::board::{Position, hand_text};
+use crate::board::{NUMERALS, Position, hand_text};
 use crate::cli::show::{padded, score_text};
 use crate::engine::{Progress, Variation};
 use crate::record::{Handicap, japanese};
@@ -12,7 +12,6 @@ const PLIES_SHOWN: usize = 6;
 
 /// With `near` at the bottom, and both kinds of coordinates. The piece that moved last is marked.
 pub fn board(position: &Position, near: Color, has_styles: bool) -> String {
-    const RANKS: [char; 9] = ['一', '二', '三', '四', '五', '六', '七', '八', '九'];
     let from_near = |number: u8| if near == Color::Black { number } else { 10 - number };
     let files = || (1..=9).rev().map(from_near);
     let last = position.moves().last().map(|mv| mv.to());
@@ -29,7 +28,7 @@ pub fn board(position: &Position, near: Color, has_styles: bool) -> String {
     let mut text = hand(!near) + &files().map(|file| format!("  {file}")).collect::<String>() + "\n" + &frame;
     for rank in (1..=9).map(from_near) {
         let cells: String = files().filter_map(|file| Square::new(file, rank)).map(cell).collect();
-        text += &format!("|{cells}|{} {}\n", RANKS[usize::from(rank - 1)], char::from(b'a' + rank - 1));
+        text += &format!("|{cells}|{} {}\n", NUMERALS[usize::from(rank)], char::from(b'a' + rank - 1));
     }
     text + &frame + &hand(near)
 }

@@ -1,13 +1,16 @@
 //! From the facts to what should be changed.
 
+use std::path::Path;
+
 use serde::Serialize;
 
 use super::measure::Facts;
 use crate::board::EnteringKingRule;
 use crate::engine::{EngineError, FULL_STRENGTH, Warning};
+use crate::eval::Evaluation;
 
-/// The least that the engine keeps back with `AutoMargin` when it has one second for a move.
-const AUTO_MARGIN_MS: i64 = 110;
+/// Past this, the margin takes a large part of a usual byoyomi.
+const WIDEST_MARGIN_MS: i64 = 2000;
 /// The table should hold a move of this many seconds, at about this many bytes for each node.
 const LONG_MOVE_SECONDS: f64 = 20.0;
 const BYTES_PER_NODE: f64 = 5.0;
@@ -112,7 +115,7 @@ fn huge_pages(Facts { status, huge_mib, .. }: &Facts) -> Finding {
 }
 
 fn network(&Facts { ref options, ref status, is_scale_given, piece_ratio, .. }: &Facts) -> Finding {
-    if status.evaluation == "material" {
+    if status.evaluation == Evaluation::Material.to_string() {
         let advice = "Leave EvalFile empty, or name a network: counting pieces loses to any engine with a network.";
         return Finding::new("network", "none").or(Level::Problem, true, advice);
     }
@@ -148,25 +151,31 @@ fn book(Facts { status, opens_from_book, .. }: &Facts) -> Finding {
 }
 
 fn lateness(Facts { options, lateness, .. }: &Facts) -> Finding {
-    let automatic = if options.auto_margin { AUTO_MARGIN_MS } else { 0 };
-    let (late, margin) =
-        (lateness.as_millis() as i64, automatic.max(options.network_delay).max(options.network_delay2));
+    let (late, margin) = (lateness.as_millis() as i64, options.margin_ms(1000.0) as i64);
     let advice = format!("Set NetworkDelay2 to {} or more, or free some cores.", 3 * late + 100);
     Finding::new("lateness", format!("a move came up to {late} ms late under load; the margin on 1 s is {margin} ms"))
         .or(Level::Problem, late >= margin, &advice)
         .or(Level::Warning, 2 * late >= margin, &advice)
+        .or(
+            Level::Warning,
+            margin > WIDEST_MARGIN_MS,
+            "Lower NetworkDelay and NetworkDelay2: they take time from each move.",
+        )
 }
 
 fn settings(Facts { options, usi_option_file, .. }: &Facts) -> Finding {
     use EnteringKingRule::*;
     let is_limited = options.nodes_limit > 0 || options.depth_limit > 0;
     let rule = options.entering_king;
+    let lacks_log_folder = Path::new(&options.log_file).parent().is_some_and(|folder| !folder.join(".").is_dir());
     let file = usi_option_file.as_ref().map(|path| path.display().to_string()).unwrap_or_default();
     Finding::new("settings", format!("MultiPV {}, ResignValue {}, {rule}", options.multi_pv, options.resign_value))
         .or(Level::Problem, is_limited, "Set NodesLimit and DepthLimit to 0: they stop the search with time to spare.")
         .or(Level::Problem, options.skill_level < FULL_STRENGTH, format!("Set SkillLevel to {FULL_STRENGTH}."))
         .or(Level::Problem, options.multi_pv > 1, "Set MultiPV to 1: the other lines take time from the move.")
         .or(Level::Problem, options.resign_value < 1000, "Raise ResignValue: it resigns games that can still be won.")
+        .or(Level::Problem, lacks_log_folder, "Correct DebugLogFile: its folder is not there.")
+        .or(Level::Warning, !(50..=200).contains(&options.slow_mover), "Set SlowMover near 100: it spreads time badly.")
         .or(
             Level::Warning,
             !matches!(rule, Points27 | Points27Handicap),
@@ -192,6 +201,7 @@ mod tests {
         [("Threads", "1"), ("USI_Hash", "1")].iter().for_each(|(name, value)| engine.set_option(name, value).unwrap());
         let (mut status, mut options) = (engine.prepare().unwrap(), engine.options().clone());
         (status.threads, status.hash_mib, status.evaluation) = (8, 4096, "HalfKP".into());
+        status.book = None;
         (options.threads, options.hash, options.eval_dir) = (8, 4096, "eval".into());
         let mut facts = Facts {
             best_tier: status.vector_tier.clone(),
@@ -229,6 +239,10 @@ mod tests {
         assert_eq!(faults(|facts| facts.status.book = Some("book.db".into())), [("book", Warning)]);
         assert_eq!(faults(|facts| facts.lateness = Duration::from_millis(70)), [("lateness", Warning)]);
         assert_eq!(faults(|facts| facts.lateness = Duration::from_millis(300)), [("lateness", Problem)]);
+        assert_eq!(faults(|facts| facts.options.network_delay2 = 9000), [("lateness", Warning)]);
+        assert_eq!(faults(|facts| facts.options.slow_mover = 1), [("settings", Warning)]);
+        assert_eq!(faults(|facts| facts.options.log_file = "log".into()), []);
+        assert_eq!(faults(|facts| facts.options.log_file = "no/such/log".into()), [("settings", Problem)]);
         assert_eq!(faults(|facts| facts.options.nodes_limit = 1000), [("settings", Problem)]);
         assert_eq!(faults(|facts| facts.options.skill_level = 19), [("settings", Problem)]);
         assert_eq!(faults(|facts| facts.options.eval_dir.clear()), [("network", Warning)]);

@@ -32,7 +32,7 @@ pub(super) struct Facts {
     /// What is still free with everything loaded, and what is on huge pages, where the system tells.
     pub free_mib: Option<usize>,
     pub huge_mib: Option<usize>,
-    /// Whether `FV_SCALE` was chosen, rather than left as it comes.
+    /// Whether the network has its own scale, or `FV_SCALE` was chosen rather than left as it comes.
     pub is_scale_given: bool,
     /// What the evaluation thinks of winning a piece, as a multiple of its usual worth.
     pub piece_ratio: f64,
@@ -60,13 +60,13 @@ pub(super) fn facts(mut engine: Engine, is_scale_given: bool) -> Result<Facts, E
     set(&mut engine, "Threads", "1");
     let alone = if status.threads == 1 { together } else { speed(&mut engine, &positions)? };
 
-    let option_file = engine::locate("engine_options.txt");
+    let option_file = engine::engine_options_path();
     let has_scale_file =
         !options.eval_dir.is_empty() && engine::locate(&options.eval_dir).join("eval_options.txt").is_file();
     Ok(Facts {
         best_tier: Tier::supported().last().map(Tier::to_string).unwrap_or_default(),
         speeds: [alone, together],
-        is_scale_given: is_scale_given || has_scale_file || options.fv_scale != asked_scale,
+        is_scale_given: is_scale_given || engine.has_own_scale() || has_scale_file || options.fv_scale != asked_scale,
         piece_ratio: piece_ratio(&mut engine, &positions)?,
         usi_option_file: option_file.is_file().then_some(option_file),
         options,

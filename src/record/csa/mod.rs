@@ -8,4 +8,4 @@ mod write;
 pub use notation::parse_move;
 pub(super) use read::{is_telltale, read};
 pub(super) use write::write_for;
-pub use write::{write, write_board, write_move};
+pub use write::{write, write_move};

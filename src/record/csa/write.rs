@@ -49,7 +49,7 @@ pub fn write_move(played: PieceMove) -> String {
 }
 
 /// Whole lines: the pieces, then the side to move.
-pub fn write_board(board: &Board) -> String {
+fn write_board(board: &Board) -> String {
     let mut text = String::new();
     if let Some(handicap) = Handicap::of(board) {
         let even = Handicap::EVEN.board();

@@ -1,7 +1,7 @@
 //! Writing a move.
 
 use super::{Description, Motion, Side};
-use crate::board::Board;
+use crate::board::{Board, NUMERALS};
 use crate::record::PieceMove;
 use crate::types::{Bitboard, Move, Origin, PieceKind, Square};
 
@@ -71,7 +71,6 @@ pub fn describe(played: PieceMove, board: &Board, previous: Option<Square>) -> D
 
 fn text(said: &Description) -> String {
     const FILES: [char; 9] = ['１', '２', '３', '４', '５', '６', '７', '８', '９'];
-    const RANKS: [char; 9] = ['一', '二', '三', '四', '五', '六', '七', '八', '九'];
     let mut piece = String::new();
     match said.kind {
         PieceKind::PromotedLance | PieceKind::PromotedKnight | PieceKind::PromotedSilver => {
@@ -86,7 +85,9 @@ fn text(said: &Description) -> String {
 
     let mut text = String::from_iter(said.color.map(|color| MARKS[color]));
     match said.to {
-        Some(to) if !said.same => text.extend([FILES[to.file_index()], RANKS[to.rank_index()]]),
+        Some(to) if !said.same => {
+            text.extend([FILES[to.file_index()]].into_iter().chain(NUMERALS[usize::from(to.rank())].chars()))
+        }
         // The space keeps short moves in their columns.
         _ if said.from.is_some() || piece.chars().count() == 1 || said.color.is_none() => text += "同\u{3000}",
         _ => text.push('同'),

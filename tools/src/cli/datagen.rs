@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::value_parser;
 
 use super::flags::{MOST_GAMES, MOST_NODES, ThreadFlags};
-use super::terminal::{print, watched};
+use super::terminal::{print_figures, watched};
 use crate::selfplay::{Datagen, Judge, Share};
 use crate::stop::Stop;
 
@@ -35,11 +35,14 @@ pub struct Args {
     srand: u64,
     #[command(flatten)]
     threads: ThreadFlags,
+    /// Print the totals as JSON
+    #[arg(long)]
+    json: bool,
 }
 
 pub fn run(args: Args, stop: &Stop) -> Result<()> {
     let judge = args.eval_file.map_or(Ok(Judge::material()), |file| Judge::load(&file, args.fv_scale))?;
     let datagen = Datagen { judge: &judge, nodes: args.nodes, seed: args.srand, games: args.games, share: args.shard };
     let totals = watched(stop, |watch| datagen.run(&args.out, args.threads.count(), watch))?;
-    print(&format!("{} games {} positions", totals.games, totals.positions))
+    print_figures(&totals, args.json, |totals| format!("{} games {} positions", totals.games, totals.positions))
 }

@@ -30,13 +30,21 @@ pub struct Args {
     /// Judge with the nn.bin in this folder, not the built-in evaluation
     #[arg(long, value_name = "DIR")]
     eval_dir: Option<PathBuf>,
+    /// Any USI option of Idaten's; may be repeated
+    #[arg(long = "option", value_name = "NAME=VALUE", value_parser = parse_option)]
+    options: Vec<(String, String)>,
     #[command(flatten)]
     threads: ThreadFlags,
 }
 
+fn parse_option(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("it must be NAME=VALUE")
+}
+
 pub fn run(args: Args, stop: &Stop) -> Result<()> {
-    let Args { count, plies, nodes, margin, srand: seed, eval_dir, threads } = args;
-    let recipe = Recipe { count: count as usize, plies: plies.into(), nodes, margin: margin.into(), seed, eval_dir };
+    let Args { count, plies, nodes, margin, srand: seed, eval_dir, options, threads } = args;
+    let recipe =
+        Recipe { count: count as usize, plies: plies.into(), nodes, margin: margin.into(), seed, eval_dir, options };
     let mut progress = Progress::new(0, count.into(), "openings");
     recipe.generate(threads.count(), stop, |position| {
         progress.advance(String::new);

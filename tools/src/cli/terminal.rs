@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind, Write};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+pub use idaten::unstable::sys::cpu::cores;
 use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -35,10 +36,6 @@ pub fn print_figures<T: Serialize>(figures: &T, json: bool, as_text: fn(&T) -> S
 /// Engines' words get into these, so control characters are kept from the terminal.
 pub fn note(text: &str) {
     let _ = writeln!(io::stderr(), "{}", text.replace(|c: char| c.is_control() && c != '\n', "?"));
-}
-
-pub fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 pub fn warn_if_crowded(engines: &[Engine], concurrency: usize) {

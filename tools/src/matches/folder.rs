@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
-use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -41,7 +40,7 @@ pub struct Folder {
 
 impl Folder {
     pub fn open(dir: &Path, settings: Settings, seed: u64, replay: impl FnMut(Game) -> Result<()>) -> Result<Self> {
-        let header = Header { id: format!("{:016x}", RandomState::new().hash_one(())), seed, settings };
+        let header = Header { id: format!("{:016x}", idaten::unstable::sys::seed()), seed, settings };
         let check = |old: &Header| {
             ensure_same(&old.settings, &header.settings)?;
             ensure!(old.seed == seed, "the seed is {seed}, not {}", old.seed);

@@ -111,7 +111,7 @@ impl Match {
         2 * self.tally.pairings.len() as u64
     }
 
-    /// How many of the planned games have been played, and how many there are.
+    /// How many of the planned games earlier runs played, and how many there are.
     pub fn progress(&self) -> (u64, u64) {
         let done = self.played.iter().filter(|(round, _)| self.rounds.contains(round)).count();
         (done as u64, (self.rounds.end - self.rounds.start) * self.games_a_round())
@@ -137,11 +137,8 @@ impl Match {
         let jobs = jobs
             .filter(|(fixture, _)| !played.contains(fixture))
             .map(|(fixture, index)| (fixture, openings.get(index)));
-        let mut run = Run { jobs, tally, folder, plays_on: *plays_on, watch, finished: Vec::new() };
-        let result = play_all(&mut run, engines, &referee, concurrency, stop);
-        let finished = run.finished;
-        self.played.extend(finished);
-        result
+        let mut run = Run { jobs, tally, folder, plays_on: *plays_on, watch };
+        play_all(&mut run, engines, &referee, concurrency, stop)
     }
 }
 
@@ -151,7 +148,6 @@ struct Run<'a, Jobs, Watch> {
     folder: &'a mut Option<Folder>,
     plays_on: bool,
     watch: Watch,
-    finished: Vec<Fixture>,
 }
 
 impl<Jobs, Watch> Work for Run<'_, Jobs, Watch>
@@ -175,7 +171,6 @@ where
             folder.save(&game, fixture.1)?;
         }
         self.tally.add(&game)?;
-        self.finished.push(fixture);
         (self.watch)(&game, self.tally);
         Ok(())
     }

@@ -29,6 +29,8 @@ pub struct Recipe {
     pub margin: i32,
     pub seed: u64,
     pub eval_dir: Option<PathBuf>,
+    /// By their USI names.
+    pub options: Vec<(String, String)>,
 }
 
 impl Recipe {
@@ -68,11 +70,11 @@ impl Recipe {
         engine.set_option("Threads", "1")?;
         engine.set_option("USI_Hash", "4")?;
         if let Some(dir) = &self.eval_dir {
-            engine.set_option(
-                "EvalDir",
-                std::path::absolute(dir)?.to_str().context("the folder's name is not Unicode")?,
-            )?;
+            let dir = std::path::absolute(dir)?;
+            engine.set_option("EvalDir", dir.to_str().context("the folder's name is not Unicode")?)?;
         }
+        self.options.iter().try_for_each(|(name, value)| engine.set_option(name, value))?;
+        engine.set_option("USI_OwnBook", "false")?;
         Ok(engine)
     }
 

@@ -15,7 +15,7 @@ pub use generate::{Recipe, appeal};
 use crate::engine::sha256;
 use crate::text;
 
-/// Made by `idaten-lab openings`; docs/lab.md has the command.
+/// Made by `idaten-lab openings`, as docs/lab.md says.
 const BUILT_IN: &str = include_str!("built_in.txt");
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

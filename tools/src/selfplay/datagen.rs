@@ -1,12 +1,12 @@
 //! Playing games into a shard.
 
 use std::collections::HashSet;
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 use std::str::FromStr;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
@@ -14,6 +14,7 @@ use super::player::{Judge, Nodes, Player};
 use super::{game, run_jobs, starts};
 use crate::data::{Format, GameId, Reader, shard};
 use crate::draft::cannot_write;
+use crate::journal::lock;
 use crate::watch::Watch;
 
 /// One machine's part of the games. It parses from `I/N`, where I counts from 1.
@@ -49,7 +50,7 @@ pub struct Datagen<'a> {
 }
 
 /// What a shard holds.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, serde::Serialize)]
 pub struct Totals {
     pub games: u64,
     pub positions: u64,
@@ -59,12 +60,8 @@ impl Datagen<'_> {
     /// Plays the games that the shard lacks. Each is appended as it ends.
     pub fn run(&self, path: &Path, threads: usize, watch: Watch) -> Result<Totals> {
         ensure!(matches!(Format::of(path), Ok(Format::Shard)), "the name of {} must end in .shard", path.display());
-        // The lock has a file of its own, since on Windows it would keep readers out of the shard.
         let lock_path = path.with_added_extension("lock");
-        let lock = File::create(&lock_path).with_context(|| cannot_write(path))?;
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            bail!("{} is in use by another run", path.display());
-        }
+        let _lock = lock(&lock_path, path)?;
         let totals = self.fill(path, threads, watch);
         let _ = std::fs::remove_file(lock_path);
         totals

@@ -38,6 +38,7 @@ fn it_learns_what_holds_for_games_that_it_has_not_seen() {
     // The scale is the file's own, whatever the option says.
     let scores = ["1", "100"].map(|scale| {
         let mut engine = Engine::new();
+        engine.set_option("USI_OwnBook", "false").unwrap();
         let file = lab.path("t/network.idn");
         for (name, value) in
             [("Threads", "1"), ("USI_Hash", "1"), ("FV_SCALE", scale), ("EvalFile", file.to_str().unwrap())]

@@ -36,8 +36,9 @@ class Bundle:
 
 
 def find_program(command: str, folder: Path) -> Path:
-    """As idaten-lab finds it: a path from `folder`, or a name on PATH."""
-    found = shutil.which(folder.absolute() / command) or shutil.which(command)
+    """As idaten-lab finds it: a bare name on PATH, or else a path from `folder`."""
+    is_bare = Path(command).name == command
+    found = (shutil.which(command) if is_bare else None) or shutil.which(folder.absolute() / command)
     if found is None:
         raise Failure(f"cannot find the program {command}")
     return Path(found)

@@ -1,0 +1,24 @@
+//! A position and its moves as the other side would have them.
+
+use crate::board::{Board, Setup};
+use crate::types::{Color, Move, Origin, Piece, Square};
+
+fn turned(square: Square) -> Square {
+    square.seen_by(Color::White)
+}
+
+/// The board turned half way round, with the players swapped.
+pub(super) fn flip_board(board: &Board) -> Board {
+    let Setup { mut squares, hands: [black, white], side_to_move } = board.to_setup();
+    squares.reverse();
+    let squares = squares.map(|square| square.map(Piece::of_other_color));
+    Setup { squares, hands: [white, black], side_to_move: !side_to_move }.build().expect("the rules are symmetric")
+}
+
+pub(super) fn flip(mv: Move) -> Move {
+    let flipped = match mv.origin() {
+        Origin::Board(from) => Move::new(turned(from), turned(mv.to()), mv.is_promotion()),
+        Origin::Hand(kind) => Move::drop(kind, turned(mv.to())),
+    };
+    flipped.expect("a turned move is well formed")
+}
