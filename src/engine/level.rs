@@ -34,27 +34,28 @@ const fn careful(nodes: u64) -> Level {
     Level { careless: 0, blur: None, nodes }
 }
 
+/// docs/analysis.md has the measured steps. Against a random mover the least judgement tells, hence the wide blurs.
 const LEVELS: [Level; 20] = [
     Level { careless: 100, blur: None, nodes: 1 },
-    careless(100, 3000),
-    careless(100, 1200),
-    careless(90, 600),
-    careless(70, 400),
-    careless(50, 300),
-    careless(32, 250),
-    careless(18, 200),
-    careless(7, 150),
+    careless(100, 70_000),
+    careless(100, 23_000),
+    careless(100, 9500),
+    careless(100, 4600),
+    careless(100, 2350),
+    careless(100, 1000),
+    careless(85, 550),
+    careless(58, 340),
+    careless(33, 250),
+    careless(12, 170),
     careful(1),
-    careful(200),
-    careful(400),
-    careful(800),
-    careful(1500),
-    careful(3000),
-    careful(6000),
-    careful(12_000),
-    careful(25_000),
-    careful(50_000),
-    careful(120_000),
+    careful(380),
+    careful(750),
+    careful(1600),
+    careful(3400),
+    careful(7000),
+    careful(14_000),
+    careful(30_000),
+    careful(65_000),
 ];
 
 impl Level {

@@ -30,8 +30,8 @@ fn level_zero_plays_every_legal_move() {
 #[test]
 fn low_levels_take_a_defended_pawn_with_a_rook_and_higher_ones_do_not() {
     const BAIT: &str = "lnsgk1snl/1r4gb1/ppppppppp/9/9/9/PPPPPPP1P/1B5R1/LNSGKGSNL b P 1";
-    assert!(moves(2, BAIT, 300).contains("2h2c+"));
-    assert!(!moves(12, BAIT, 20).contains("2h2c+"));
+    assert!(moves(6, BAIT, 300).contains("2h2c+"));
+    assert!(!moves(13, BAIT, 20).contains("2h2c+"));
 }
 
 #[test]
@@ -47,12 +47,12 @@ fn a_level_searches_less_the_lower_it_is_on_any_number_of_threads() {
 #[test]
 fn a_level_forgets_an_analysis_and_obeys_resign_value() {
     let (mut engine, game) = (Engine::new(), position("startpos moves 7g7f 3c3d 2g2f 8c8d 2f2e 8d8e"));
-    [("USI_Hash", "1"), ("SkillLevel", "11")].iter().for_each(|(name, value)| engine.set_option(name, value).unwrap());
+    [("USI_Hash", "1"), ("SkillLevel", "12")].iter().for_each(|(name, value)| engine.set_option(name, value).unwrap());
     let play = |engine: &mut Engine, game| engine.go(game, Limits::depth(9), |_| {}).unwrap().wait();
     let before = play(&mut engine, &game).progress.variations;
     engine.set_option("SkillLevel", "20").unwrap();
     play(&mut engine, &game);
-    engine.set_option("SkillLevel", "11").unwrap();
+    engine.set_option("SkillLevel", "12").unwrap();
     assert_eq!(play(&mut engine, &game).progress.variations, before);
 
     [("ResignValue", "500"), ("SkillLevel", "1")]
