@@ -42,8 +42,11 @@ mod platform {
                 .stderr(Stdio::null())
                 .process_group(0)
                 .spawn()?;
-            let family = Self { guard };
-            let child = command.process_group(family.guard.id() as i32).spawn()?;
+            let (group, family) = (guard.id() as i32, Self { guard });
+            // Under an emulator, `spawn` may return before the guard has made its group. If it has, this fails.
+            // SAFETY: the call takes no pointer, and the id is that of our own child.
+            unsafe { libc::setpgid(group, group) };
+            let child = command.process_group(group).spawn()?;
             Ok((family, child))
         }
 
