@@ -1,6 +1,5 @@
 //! The DB2016 text format.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::entry::{BookMove, Item, Place, key};
@@ -9,7 +8,7 @@ use super::source::Source;
 use super::table::Table;
 use crate::board::Board;
 use crate::types::Move;
-use crate::types::text::{decode, quote};
+use crate::types::text::{decode, decode_lossy, quote};
 
 const HEADER: &str = "#YANEURAOU-DB2016 1.00";
 /// Comments that the writer makes anew.
@@ -19,11 +18,6 @@ const FIELDS: usize = 5;
 
 pub(super) fn not_a_book(sign: &str) -> io::Error {
     io::Error::other(format!("it is not a DB2016 or YBB book: {sign}"))
-}
-
-/// Each line is decoded alone, so a comment in a strange encoding spoils nothing else.
-fn text_of(line: &[u8]) -> Cow<'_, str> {
-    decode(line).unwrap_or_else(|| String::from_utf8_lossy(line))
 }
 
 /// What a line says, trimmed, and its comment.
@@ -104,7 +98,8 @@ fn parse_position(sfen: &str) -> Result<(Board, u32), String> {
 
 /// Shows `visit` the items of one line, and returns whether it opened a position.
 fn read_line(bytes: &[u8], visit: &mut dyn FnMut(Item)) -> bool {
-    let line = text_of(bytes);
+    // Each line is decoded alone, so a comment in a strange encoding spoils nothing else.
+    let line = decode_lossy(bytes);
     let (said, comment) = split(&line);
     let sfen = sfen_of(said);
     match sfen {
@@ -141,7 +136,7 @@ pub(super) fn each(source: &Source, visit: &mut dyn FnMut(Place, Item)) -> io::R
 pub(super) fn read_at(source: &Source, offset: u64, visit: &mut dyn FnMut(Item)) -> io::Result<()> {
     lines::each(source.from(offset), |line| {
         let opens = |said| sfen_of(said).is_some() || is_damaged_position(said);
-        let text = text_of(line.bytes);
+        let text = decode_lossy(line.bytes);
         let is_next = line.number > 1 && opens(split(&text).0);
         if !is_next {
             read_line(line.bytes, visit);
@@ -157,7 +152,7 @@ pub(super) fn index(source: &Source, add: &mut dyn FnMut(u64, u64)) -> io::Resul
         let found = match line.bytes {
             [] | [b'1'..=b'9' | b'A'..=b'Z' | b'#', ..] => None,
             bytes => bytes.strip_prefix(b"sfen ").and_then(hash_of_plain).or_else(|| {
-                let (board, _) = parse_position(sfen_of(split(&text_of(bytes)).0)?).ok()?;
+                let (board, _) = parse_position(sfen_of(split(&decode_lossy(bytes)).0)?).ok()?;
                 Some(hash(&board))
             }),
         };

@@ -88,8 +88,9 @@ pub fn list(source: &Path, choose: fn(&Record) -> Position) -> Result<Vec<Listed
     let mut bytes = Vec::new();
     open(source)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).with_context(|| name(source))?;
     // Positions are ASCII, so a comment in a strange encoding spoils none.
-    let text = || text::decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes));
-    if let Some(listed) = (bytes.len() <= MAX_BYTES).then(|| lines(&text())).flatten() {
+    if bytes.len() <= MAX_BYTES
+        && let Some(listed) = lines(&text::decode_lossy(&bytes))
+    {
         return Ok(listed);
     }
     let games = heed(record::read_from(&name(source), &bytes[..])?);

@@ -8,7 +8,7 @@ use crossbeam::channel::{Receiver, Sender, at, bounded, never, select_biased};
 
 use super::Account;
 use super::screen::Screen;
-use crate::types::text::decode;
+use crate::types::text::decode_lossy;
 
 const MAX_LINE: usize = 64 << 10;
 /// Other players' chat comes as notices, and must not cost us the connection. So a longer one is cut short.
@@ -175,7 +175,7 @@ fn read_lines(mut reader: impl BufRead, account: &Account, lines: &Sender<Result
 
 pub(super) fn next_line(reader: &mut impl BufRead, account: &Account) -> Result<Line, Break> {
     let (bytes, at) = (read_line(reader)?, Instant::now());
-    let text = decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes)).trim().to_owned();
+    let text = decode_lossy(&bytes).trim().to_owned();
     Ok(Line { at, shown: account.censor(&text), text })
 }
 

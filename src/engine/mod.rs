@@ -141,8 +141,10 @@ impl Engine {
         }
         // A level must not play from what an analysis left.
         if std::mem::replace(&mut prepared.is_learned, level.is_none()) && level.is_some() {
-            prepared.pool.each(|_, searcher| searcher.clear());
-            prepared.pool.each(|thread, _| prepared.table.clear_part(thread, prepared.pool.size()));
+            prepared.pool.each(|thread, searcher| {
+                searcher.clear();
+                prepared.table.clear_part(thread, prepared.pool.size());
+            });
         }
         prepared.is_used = true;
         prepared.table.age();
@@ -154,7 +156,8 @@ impl Engine {
         let slip = level.and_then(|level| level.slip(&job.task, &prepared.evaluation, tier, random));
         // A level that wants to resign needs a search to do so.
         let slip = slip.filter(|(_, lines)| !verdict::is_hopeless(lines[0].score, &options));
-        let from_book = || self.shelf.answer(position, &limits, &options.book).filter(|_| options.multi_pv == 1);
+        let from_book =
+            || if options.multi_pv == 1 { self.shelf.answer(position, &limits, &options.book) } else { None };
         let foregone = slip.or_else(from_book).filter(|_| !is_settled);
         let needs_no_search = is_settled || foregone.is_some();
         let mut manager = Manager::new(job.clone(), options, limits, start);

@@ -28,6 +28,11 @@ pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     }
 }
 
+/// As [`decode`], but bytes that fit no encoding are read as UTF-8, with U+FFFD for the bad ones.
+pub fn decode_lossy(bytes: &[u8]) -> Cow<'_, str> {
+    decode(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes))
+}
+
 /// Reads and [`decode`]s a file of at most `limit` MiB.
 pub fn read(path: &Path, limit: u64) -> io::Result<String> {
     let mut bytes = Vec::new();

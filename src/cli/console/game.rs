@@ -114,8 +114,11 @@ impl Game {
 
     /// All of it, or only what [`along_this_line`](Self::along_this_line) makes the main line.
     pub fn mark_saved(&mut self, is_all: bool) {
+        if is_all {
+            return self.unsaved.clear();
+        }
         let line: Vec<NodeId> = self.along_this_line().main_line().collect();
-        self.unsaved.retain(|id| !is_all && !line.contains(id));
+        self.unsaved.retain(|id| !line.contains(id));
     }
 
     fn child(&self, is_wanted: impl Fn(Step) -> bool) -> Option<NodeId> {

@@ -86,7 +86,8 @@ fn text(said: &Description) -> String {
     let mut text = String::from_iter(said.color.map(|color| MARKS[color]));
     match said.to {
         Some(to) if !said.same => {
-            text.extend([FILES[to.file_index()]].into_iter().chain(NUMERALS[usize::from(to.rank())].chars()))
+            text.push(FILES[to.file_index()]);
+            text += NUMERALS[usize::from(to.rank())];
         }
         // The space keeps short moves in their columns.
         _ if said.from.is_some() || piece.chars().count() == 1 || said.color.is_none() => text += "同\u{3000}",
