@@ -21,6 +21,8 @@ enum Kind {
     Wild,
     Handicap,
     Entered,
+    /// Most pieces are missing, as in a problem or a lesson.
+    Sparse,
 }
 
 /// A position with play left in it, and how far to play from there.
@@ -29,7 +31,8 @@ pub fn choose(player: &mut Player, random: &mut Random) -> (Position, Finish) {
     let (kind, margin): (Kind, Value) = match random.below(100) {
         0..4 => (Kind::Handicap, 3000),
         4..7 => (Kind::Entered, 1500),
-        7..25 => (Kind::Wild, 800),
+        7..8 => (Kind::Sparse, 3000),
+        8..25 => (Kind::Wild, 800),
         _ => (Kind::Developed, 500),
     };
     // Games that are played out show how a lead becomes a mate or a declaration.
@@ -47,7 +50,7 @@ pub fn choose(player: &mut Player, random: &mut Random) -> (Position, Finish) {
                 let board = Handicap::ALL[1 + random.below(12)].board();
                 walk(Position::from_board(board, 1), 4 + random.below(12), random, developing)
             }
-            Kind::Entered => match entered(random) {
+            Kind::Entered | Kind::Sparse => match scattered(kind, random) {
                 Some(board) => Position::from_board(board, 1),
                 None => continue,
             },
@@ -79,18 +82,23 @@ fn walk(mut position: Position, plies: usize, random: &mut Random, weight: fn(&P
     position
 }
 
-/// A late position, in which one king or both are near the far side among their own pieces. It may be impossible.
-fn entered(random: &mut Random) -> Option<Board> {
+/// Each king among its own pieces. Unless it is sparse, one king or both are near the far side. It may be impossible.
+fn scattered(kind: Kind, random: &mut Random) -> Option<Board> {
     let mut setup = Setup { side_to_move: Color::ALL[random.below(2)], ..Setup::EMPTY };
-    let stays_home = random.choose(&[None, Some(Color::Black), Some(Color::White)])?;
+    let (stays_home, pieces) = match kind {
+        Kind::Sparse => ([true; 2], 1 + random.below(20)),
+        _ => (random.choose(&[[false; 2], [true, false], [false, true]])?, usize::MAX),
+    };
     let mut kings = Vec::new();
     for color in Color::ALL {
-        let from_far_side = if stays_home == Some(color) { 7 + random.below(3) } else { 2 + random.below(4) } as u8;
+        let from_far_side = if stays_home[color] { 7 + random.below(3) } else { 2 + random.below(4) } as u8;
         let king = Square::new(1 + random.below(9) as u8, [from_far_side, 10 - from_far_side][color])?;
         setup.squares[king].replace(Piece::new(color, PieceKind::King)).is_none().then_some(())?;
         kings.push(king);
     }
-    for kind in SET.into_iter().flat_map(|(kind, count)| std::iter::repeat_n(kind, count)) {
+    let mut set: Vec<PieceKind> = SET.into_iter().flat_map(|(kind, count)| std::iter::repeat_n(kind, count)).collect();
+    random.shuffle(&mut set);
+    for kind in set.into_iter().take(pieces) {
         let color = Color::ALL[random.below(2)];
         let mut near = |line: u8| (line + random.below(7) as u8).saturating_sub(3);
         let square = Square::new(near(kings[color as usize].file()), near(kings[color as usize].rank()));
