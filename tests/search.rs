@@ -11,7 +11,7 @@ use idaten::unstable::eval::{Evaluation, nnue::Network};
 use idaten::unstable::search::textbook::{Method, search};
 use idaten::unstable::search::{STACK_SIZE, Searcher, Table, Task};
 use idaten::unstable::{mate::mate_in_one, simd::Tier};
-use idaten::{Conclusion, Decision, Engine, Event, Limits, Position, Score};
+use idaten::{Color, Conclusion, Decision, Engine, Event, Limits, Position, Score};
 
 /// It counts material, so that what the tests expect does not hang on a network.
 fn engine(options: &[(&str, &str)]) -> Engine {
@@ -161,6 +161,41 @@ fn it_sees_a_declaration_and_a_try_coming() {
     assert_eq!(verdict(&[("EnteringKingRule", "TryRule")], "k8/9/4K4/9/9/9/9/9/9 b - 1", 4).1, Score::Win(3));
     let checks_do_not_help = "9/4K4/9/9/9/k8/9/9/9 w l 1";
     assert_eq!(verdict(&[("EnteringKingRule", "TryRule")], checks_do_not_help, 10).1, Score::Loss(2));
+}
+
+/// Plays both sides until one declares or resigns. Returns the last position, and each turn's result.
+fn play_on(engine: &mut Engine, start: &str, nodes: u64, most_plies: usize) -> (Position, Vec<(Decision, Score)>) {
+    let (mut game, mut turns) = (position(start), Vec::new());
+    while turns.len() < most_plies {
+        let end = think(engine, &game, Limits::nodes(nodes));
+        turns.push((end.decision, end.progress.variations[0].score));
+        let Decision::Play { mv, .. } = end.decision else { break };
+        game.make(mv).unwrap();
+    }
+    (game, turns)
+}
+
+#[test]
+fn an_entered_king_gathers_its_pieces_and_declares() {
+    // Both kings are safe, and only Black has the points. It needs six more pieces in the zone.
+    let start = "KG7/GS7/+P+P7/9/9/9/6+p+p+p/6+lsg/6+lgk b 2R2B2S4N2L9P4p 1";
+    let (game, turns) = play_on(&mut engine(&[("EvalFile", "<empty>")]), start, 3000, 61);
+    assert!(game.side_to_move() == Color::Black && turns.last().unwrap().0 == Decision::Declare, "{}", game.to_usi());
+}
+
+#[test]
+fn a_reported_mate_is_played_out() {
+    let (mut engine, mut mates) = (engine(&[]), 0);
+    for game in random_games(15, 140, 60) {
+        engine.prepare().unwrap();
+        let end = think(&mut engine, &game, Limits::nodes(20_000));
+        let Score::Win(plies @ 5..) = end.progress.variations[0].score else { continue };
+        // What follows has too few nodes to find the mate again.
+        let (last, turns) = play_on(&mut engine, &game.to_usi(), 100, plies as usize + 1);
+        assert!(last.legal_moves().is_empty() && last.side_to_move() != game.side_to_move(), "{game:?} {turns:?}");
+        mates += 1;
+    }
+    assert!(mates > 3, "{mates}");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::pool::Job;
 use super::{Accuracy, Decision, Options, Variation};
 use crate::board::{Board, Declaration, EnteringKingRule};
 use crate::search::{Bound, Line, MAX_DEPTH, Report, Task};
-use crate::types::score::{is_decisive, is_loss, is_win};
+use crate::types::score::{is_decisive, is_loss};
 use crate::types::{Move, Score};
 
 /// A decision that needs no search.
@@ -54,8 +54,7 @@ pub(super) fn is_hopeless(score: Score, options: &Options) -> bool {
 fn vote(reports: &[Report]) -> Option<&Report> {
     let voters = || reports.iter().filter_map(|report| Some((report, report.lines.first()?)));
     // A proof outweighs any number of estimates: the quickest win is played, and a move seen to lose is not.
-    let is_proof = |line: &Line| is_win(line.value) && line.bound != Bound::Upper;
-    if let Some((report, _)) = voters().filter(|(_, line)| is_proof(line)).rev().max_by_key(|(_, line)| line.value) {
+    if let Some((report, _)) = voters().filter(|(_, line)| line.is_proof()).rev().max_by_key(|(_, line)| line.value) {
         return Some(report);
     }
     let lowest = voters().map(|(_, line)| line.value).filter(|&value| !is_decisive(value)).min().unwrap_or(0);

@@ -3,11 +3,12 @@
 use bytemuck::Zeroable;
 
 use super::history::{Contexts, Counter};
+use crate::attacks;
 use crate::board::{Board, Group};
 use crate::sys::cpu::prefetch;
 use crate::types::{Bitboard, Color, Square};
 
-const PARTS: usize = 6;
+const PARTS: usize = 8;
 const SLOT_BITS: u32 = 13;
 
 /// A position's place in the table of each part.
@@ -28,13 +29,24 @@ impl Likeness {
         let slots = [
             castle(Color::Black),
             castle(Color::White),
+            siege(board, Color::Black),
+            siege(board, Color::White),
             slot(majors, (majors & board.pieces(Color::Black)).digest() >> 32),
-            slot(board.group(Group::Pawns), 0),
             slot(Bitboard::EMPTY, hands.wrapping_add((king(Color::Black) << 7 | king(Color::White)) * 0x1_0001_0101)),
+            slot(Bitboard::EMPTY, contexts[0].bits()),
             slot(Bitboard::EMPTY, contexts[0].bits() << 16 | contexts[1].bits()),
         ];
         Self { slots, side: board.side_to_move() }
     }
+}
+
+/// Who stands beside and before a king.
+#[inline(always)]
+fn siege(board: &Board, color: Color) -> usize {
+    let Some(king) = board.king(color) else { return 0 };
+    let wide = attacks::king(king) | attacks::king(king).beside();
+    let zone = wide | wide.advanced(color);
+    slot(board.pieces(!color) & zone, ((board.pieces(color) & zone).digest() >> 20 << 8) + king.index() as u64)
 }
 
 #[inline(always)]

@@ -157,6 +157,11 @@ impl History {
         self.alone(quiet) + self.after(contexts[0]).get(quiet) + self.after(contexts[1]).get(quiet)
     }
 
+    /// Keeps so many sixteenths of what moves have done alone, which soon goes stale as a game moves on.
+    pub fn fade(&mut self, kept: i32) {
+        self.quiets.iter_mut().for_each(|counter| counter.0 = (counter.0 >> 4) * kept as i16);
+    }
+
     #[inline(always)]
     pub fn reward_capture(&mut self, board: &Board, mv: Move, bonus: i32) {
         self.captures[board.landing_piece(mv)][mv.to()][board.occupant(mv.to()).kind()].reward(bonus);
@@ -170,13 +175,13 @@ impl History {
 
     #[inline(always)]
     pub fn reward_alone(&mut self, quiet: Quiet, bonus: i32) {
-        self.quiets[quiet.alone as usize].reward(bonus);
+        self.quiets[quiet.alone as usize].reward(bonus * 13 / 16);
     }
 
     #[inline(always)]
     pub fn reward_after(&mut self, contexts: &Contexts, quiet: Quiet, bonus: i32) {
         // Distant moves say less about this one.
-        for (&context, bonus) in contexts.iter().zip([bonus, bonus, bonus / 2, bonus / 2]) {
+        for (&context, bonus) in contexts.iter().zip([bonus, bonus, bonus / 2, bonus * 5 / 8]) {
             if context != Context::NONE {
                 self.continuations[usize::from(context.0)].0[usize::from(quiet.landing)].reward(bonus);
             }

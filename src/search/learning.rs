@@ -5,6 +5,7 @@ use arrayvec::ArrayVec;
 use super::correction::Likeness;
 use super::exposure::Control;
 use super::history::{Contexts, Quiet};
+use super::node::Node;
 use super::table::UNKNOWN;
 use super::worker::Worker;
 use crate::board::Board;
@@ -31,20 +32,16 @@ impl<S: Simd> Worker<'_, S> {
 
     /// Rewards the best move, and penalises those tried in vain.
     #[inline(always)]
-    pub fn learn_from_best(
-        &mut self,
-        board: &Board,
-        control: &Control,
-        best: Move,
-        tried: &Tried,
-        depth: i32,
-        ply: usize,
-    ) {
+    pub fn learn_from_best(&mut self, node: &Node, control: &Control, best: Move, tried: &Tried) {
+        let (board, ply) = (node.board, node.ply);
+        // A move that the evaluation did not foresee teaches more.
+        let depth = node.depth + i32::from(node.eval <= node.alpha);
         let (bonus, malus, contexts) = (self.bonus(depth), self.malus(depth), self.contexts(ply, 0));
         if board.is_capture(best) {
-            self.history.reward_capture(board, best, bonus);
+            self.history.reward_capture(board, best, bonus * self.params.capture_bonus() / 16);
         } else {
             self.frame(ply).killer = Some(best);
+            let bonus = bonus + self.params.bonus_per_move() * tried.quiets.len() as i32;
             self.history.reward_quiet(&contexts, Quiet::new(board, control, best), bonus);
             for &quiet in &tried.quiets {
                 self.history.reward_quiet(&contexts, quiet, malus);
@@ -62,15 +59,16 @@ impl<S: Simd> Worker<'_, S> {
         self.history.reward_quiet(contexts, quiet, self.bonus(depth));
     }
 
-    /// Nothing answered the opponent's last move, so that move is rewarded, the more if it was tried late.
+    /// Nothing answered the opponent's last move, so that move is rewarded, the more the less that was expected.
     #[inline(always)]
-    pub fn learn_from_fail_low(&mut self, best: Value, depth: i32, ply: usize) {
-        let (parent, eval) = (*self.back(ply, 1), self.frame(ply).eval);
+    pub fn learn_from_fail_low(&mut self, node: &Node, best: Value) {
+        let parent = *self.back(node.ply, 1);
         if let Some(quiet) = parent.quiet {
-            let bonus = (self.params.fail_low_bonus_per_depth() * depth).min(self.params.bonus_limit());
-            let was_unseen = eval != UNKNOWN && best < eval - self.params.fail_low_surprise();
-            let weight = 1 + i32::from(parent.move_count > 8) + i32::from(was_unseen);
-            self.history.reward_quiet(&self.contexts(ply, 1), quiet, bonus * weight);
+            let bonus = (self.params.fail_low_bonus_per_depth() * node.depth).min(self.params.bonus_limit());
+            let beat = |eval: Value| eval.abs() != UNKNOWN && best < eval - self.params.fail_low_surprise();
+            let surprises = [parent.record <= 4000, parent.move_count > 8, beat(node.eval), beat(-parent.eval)];
+            let weight: i32 = surprises.map(i32::from).iter().sum();
+            self.history.reward_quiet(&self.contexts(node.ply, 1), quiet, bonus * weight);
         }
     }
 

@@ -3,12 +3,15 @@
 //! A [`Searcher`] is a plain synchronous value. Alone, under a depth or node limit, it is reproducible.
 
 mod correction;
+mod depth;
 mod exposure;
 mod history;
 mod learning;
+mod node;
 mod ordering;
 mod params;
 mod picker;
+mod pruning;
 mod pvs;
 mod queue;
 mod quiescence;
@@ -28,7 +31,7 @@ use crate::board::{Position, Promotions, Rules, Trail};
 use crate::eval::{Evaluation, Evaluator};
 use crate::simd::{Simd, Tier, Vectorised};
 use crate::sys::{OutOfMemory, Pages};
-use crate::types::{Move, Value};
+use crate::types::{Move, Value, score::is_win};
 
 /// Enough stack for the deepest search, with a wide margin for unoptimised builds.
 pub const STACK_SIZE: usize = 32 << 20;
@@ -91,6 +94,13 @@ pub struct Line {
     pub bound: Bound,
     /// Never empty.
     pub moves: Vec<Move>,
+}
+
+impl Line {
+    /// Whether it shows a forced win.
+    pub fn is_proof(&self) -> bool {
+        is_win(self.value) && matches!(self.bound, Bound::Lower | Bound::Exact)
+    }
 }
 
 /// The state of a search.

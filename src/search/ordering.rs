@@ -7,7 +7,7 @@ use super::queue::{BULK, Queue};
 use super::worker::see;
 use crate::board::{Board, CheckSquares, Promotions, capture_value, piece_value};
 use crate::simd::Simd;
-use crate::types::{Bitboard, Move, Origin, Piece, Square};
+use crate::types::{Bitboard, Move, Origin, Piece, PieceKind, Square};
 
 /// What ordering needs from the search.
 pub(super) struct Guide<'a> {
@@ -112,6 +112,7 @@ impl Guide<'_> {
             + (after(0) + after(1) + after(2) + after(3))
             + stakes(self.params)[1][quiet.exposure.index() % 4] * piece_value(kind)
             + i32::from(is_safe_check) * self.params.check_order_bonus()
+            - i32::from(kind == PieceKind::Pawn) * self.params.order_pawn_drop()
     }
 
     /// Most quiet moves are these, and the counters of one kind lie in rows, so they get the same scores in bulk.
@@ -180,7 +181,7 @@ mod tests {
     use crate::board::Position;
     use crate::search::history::Context;
     use crate::simd::{Tier, Vectorised};
-    use crate::types::{Color, MoveList, PieceKind, Random};
+    use crate::types::{Color, MoveList, Random};
 
     struct Drain<'a>(&'a Guide<'a>, &'a Board);
 
@@ -223,7 +224,9 @@ mod tests {
                         let follows: i32 = contexts.iter().map(|&context| history.after(context).get(quiet)).sum();
                         let stake = stakes(&params)[usize::from(mv.is_drop())][quiet.exposure.index()];
                         let promotion = i32::from(mv.is_promotion()) * params.order_promotion();
-                        let rest = follows + stake * piece_value(board.landing_piece(mv).kind()) + promotion;
+                        let kind = board.landing_piece(mv).kind();
+                        let pawn_drop = i32::from(mv.is_drop() && kind == PieceKind::Pawn) * params.order_pawn_drop();
+                        let rest = follows + stake * piece_value(kind) + promotion - pawn_drop;
                         assert_eq!(score, guide.weighed(history.alone(quiet)) + rest);
                     }
                 }

@@ -24,7 +24,7 @@ enum Stage {
 }
 
 /// Quiet moves that score below this wait until after the losing captures.
-const GOOD_QUIET: i32 = -12_000;
+const GOOD_QUIET: i32 = -9000;
 
 pub(super) struct Picker {
     stage: Stage,
@@ -101,7 +101,7 @@ impl Picker {
                     // A capture with a good record is forgiven a small loss.
                     if Some(mv) != self.table_move
                         && !guide.control.exposure(mv).is_safe(mv)
-                        && !see(simd, board, mv, -score / 32)
+                        && !see(simd, board, mv, -score / 24)
                         && self.bad_captures.try_push(mv).is_ok()
                     {
                         continue;

@@ -1,8 +1,8 @@
 //! The search of captures and evasions at the end of each line.
 
 use super::exposure::Control;
+use super::node::Kind;
 use super::picker::Picker;
-use super::pvs::Node;
 use super::table::{Bound, Entry, QUIESCENT, UNKNOWN};
 use super::worker::{Worker, legal, see};
 use crate::board::Board;
@@ -13,17 +13,17 @@ use crate::types::{Move, Value};
 
 impl<S: Simd> Worker<'_, S> {
     #[inline(always)]
-    pub fn quiesce<N: Node>(&mut self, board: &Board, alpha: Value, beta: Value, ply: usize) -> Value {
+    pub fn quiesce<K: Kind>(&mut self, board: &Board, alpha: Value, beta: Value, ply: usize) -> Value {
         self.simd.run(
             #[inline(always)]
-            move || self.quiesce_node::<N>(board, alpha, beta, ply),
+            move || self.quiesce_node::<K>(board, alpha, beta, ply),
         )
     }
 
     #[inline(always)]
-    fn quiesce_node<N: Node>(&mut self, board: &Board, mut alpha: Value, beta: Value, ply: usize) -> Value {
+    fn quiesce_node<K: Kind>(&mut self, board: &Board, mut alpha: Value, beta: Value, ply: usize) -> Value {
         let (simd, params, key, in_check) = (self.simd, self.params, board.key(), board.in_check());
-        if N::PV {
+        if K::PV {
             self.variations[ply].clear();
             self.selective_depth = self.selective_depth.max(ply);
         }
@@ -34,14 +34,14 @@ impl<S: Simd> Worker<'_, S> {
         let contexts = self.contexts(ply, 0);
         let likeness = self.look_ahead(board, &contexts);
         let entry = self.table.probe(key, ply);
-        if !N::PV && entry.depth >= QUIESCENT && entry.bound.settles(entry.value, beta) {
+        if !K::PV && entry.depth >= QUIESCENT && entry.bound.settles(entry.value, beta) {
             return entry.value;
         }
         let was_pv = entry.was_pv;
 
         let (mut raw_eval, mut eval, mut best) = (UNKNOWN, UNKNOWN, -INFINITE);
         if !in_check {
-            if let Some(value) = self.probe_mate::<N>(board, &entry, ply) {
+            if let Some(value) = self.probe_mate::<K>(board, &entry, ply) {
                 return value;
             }
 
@@ -98,7 +98,7 @@ impl<S: Simd> Worker<'_, S> {
             self.table.prefetch(board.key_after(mv));
             let mut next = board.copy_for_move();
             self.make(&mut next, mv, ply);
-            let value = -self.quiesce::<N>(&next, -beta, -alpha, ply + 1);
+            let value = -self.quiesce::<K>(&next, -beta, -alpha, ply + 1);
             self.unmake();
             if self.stopped {
                 return 0;
@@ -107,7 +107,7 @@ impl<S: Simd> Worker<'_, S> {
             best = best.max(value);
             if value > alpha {
                 best_move = Some(mv);
-                if N::PV {
+                if K::PV {
                     self.extend_variation(ply, mv);
                 }
                 if value >= beta {
@@ -130,7 +130,7 @@ impl<S: Simd> Worker<'_, S> {
 
     /// A mate in one, for a side that is not in check.
     #[inline(always)]
-    pub fn probe_mate<N: Node>(&mut self, board: &Board, entry: &Entry, ply: usize) -> Option<Value> {
+    pub fn probe_mate<K: Kind>(&mut self, board: &Board, entry: &Entry, ply: usize) -> Option<Value> {
         /// Deep enough that no search looks at the position again, and shallow enough to be replaced in time.
         const PROVEN_DEPTH: i32 = 24;
 
@@ -139,7 +139,7 @@ impl<S: Simd> Worker<'_, S> {
             return None;
         }
         let mv = self.mate_in_one(board)?;
-        if N::PV {
+        if K::PV {
             self.variations[ply].push(mv);
         }
         let proof = Entry::new(Some(mv), mate_in(ply + 1), UNKNOWN, PROVEN_DEPTH, Bound::Exact, entry.was_pv);

@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use super::pvs::Root;
+use super::node::Root;
 use super::worker::{EVAL_LIMIT, Worker};
 use super::{Bound, Line, MAX_DEPTH, Report};
 use crate::simd::Simd;
-use crate::types::score::{INFINITE, PAWN, is_decisive};
+use crate::types::score::{INFINITE, MATE, PAWN, is_decisive};
 use crate::types::{Move, Value};
 
 pub(super) struct RootMove {
@@ -30,8 +30,20 @@ impl<S: Simd> Worker<'_, S> {
             return Report::default();
         }
         // If the search is stopped before it has a result, the move of an earlier search is better than any other.
-        let remembered = self.table.probe(self.task.position.board().key(), 0).move_bits;
-        self.root_moves.sort_by_key(|root| root.mv.bits() != remembered);
+        let known = self.table.probe(self.task.position.board().key(), 0);
+        self.root_moves.sort_by_key(|root| root.mv.bits() != known.move_bits);
+        let mv = self.root_moves[0].mv;
+        if mv.bits() == known.move_bits {
+            self.note_proof(&Line {
+                depth: 1,
+                selective_depth: 1,
+                value: known.value,
+                bound: known.bound,
+                moves: vec![mv],
+            });
+        }
+
+        self.history.fade(self.params.history_kept());
 
         let lines = self.task.lines.clamp(1, self.root_moves.len());
         let mut complete = None;
@@ -100,13 +112,21 @@ impl<S: Simd> Worker<'_, S> {
             _ => Bound::Exact,
         };
         root.rank = value;
-        root.line = Some(Line {
+        let line = Line {
             depth: self.root_depth as u32,
             selective_depth: self.selective_depth as u32,
             value: presentable(value, root.line.as_ref().map(|line| line.value)),
             bound,
             moves: std::iter::once(root.mv).chain(self.variations[1].iter().copied()).collect(),
-        });
+        };
+        root.line = Some(line.clone());
+        self.note_proof(&line);
+    }
+
+    fn note_proof(&mut self, line: &Line) {
+        if line.is_proof() && self.proof.as_ref().is_none_or(|proof| line.value >= proof.value) {
+            self.proof = Some(line.clone());
+        }
     }
 
     /// Whether some legal moves are left out at the root, so that its value is not the position's.
@@ -115,7 +135,16 @@ impl<S: Simd> Worker<'_, S> {
     }
 
     fn report(&self, is_complete: bool) -> Report {
-        let lines = self.root_moves.iter().take(self.task.lines.max(1)).map_while(|root| root.line.clone()).collect();
+        let wanted = self.task.lines.max(1);
+        let mut lines: Vec<Line> = self.root_moves.iter().take(wanted).map_while(|root| root.line.clone()).collect();
+        // Reductions can hide a win that was found before. One that stays hidden this long was the table's mistake.
+        if let Some(proof) = &self.proof
+            && wanted == 1
+            && self.root_depth <= 2 * (MATE - proof.value)
+            && !lines.first().is_some_and(|line| line.is_proof() && line.value >= proof.value)
+        {
+            lines = vec![Line { depth: self.root_depth as u32, ..proof.clone() }];
+        }
         Report { lines, is_complete, effort: self.root_moves[0].nodes as f64 / self.nodes.max(1) as f64 }
     }
 }

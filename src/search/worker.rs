@@ -8,7 +8,7 @@ use super::history::{Context, Contexts, History, Quiet};
 use super::ordering::Guide;
 use super::root::RootMove;
 use super::table::{TableView, UNKNOWN};
-use super::{Params, Searcher, Signals, Table, Task};
+use super::{Line, Params, Searcher, Signals, Table, Task};
 use crate::board::{Board, Declaration, EnteringKingRule, Promotions, Repetition, Trail};
 use crate::eval::Evaluator;
 use crate::mate::mate_in_one;
@@ -38,6 +38,8 @@ pub(super) struct Frame {
     pub played: Option<Move>,
     /// The same, if it is quiet and the histories are to hear of it.
     pub quiet: Option<Quiet>,
+    /// How well that quiet move had done.
+    pub record: i32,
     /// The plies by which that move's search is reduced.
     pub reduction: i32,
     pub context: Context,
@@ -54,6 +56,7 @@ impl Frame {
         eval: UNKNOWN,
         played: None,
         quiet: None,
+        record: 0,
         reduction: 0,
         context: Context::NONE,
         killer: None,
@@ -88,6 +91,8 @@ pub(super) struct Worker<'a, S> {
     horizon: usize,
 
     pub root_moves: Vec<RootMove>,
+    /// The quickest win that this search or an earlier one has found at the root.
+    pub proof: Option<Line>,
     /// The MultiPV line being searched.
     pub line: usize,
     pub root_depth: i32,
@@ -97,7 +102,7 @@ pub(super) struct Worker<'a, S> {
     /// The principal variation from each ply.
     pub variations: Vec<arrayvec::ArrayVec<Move, MAX_PLY>>,
     /// 1024 times the natural logarithm.
-    logarithms: [i32; 256],
+    pub logarithms: [i32; 256],
 }
 
 impl<'a, S: Simd> Worker<'a, S> {
@@ -132,6 +137,7 @@ impl<'a, S: Simd> Worker<'a, S> {
             entering_king: task.rules.entering_king,
             horizon: plies_left.map_or(MAX_PLY, |left| (left as usize + 1).min(MAX_PLY)),
             root_moves: task.root_moves().into_iter().map(RootMove::new).collect(),
+            proof: None,
             line: 0,
             root_depth: 0,
             selective_depth: 0,
@@ -297,14 +303,6 @@ impl<'a, S: Simd> Worker<'a, S> {
             here.push(mv);
             here.extend(next.iter().copied());
         }
-    }
-
-    /// The usual reduction of a late move, in 1024ths of a ply.
-    #[inline(always)]
-    pub fn base_reduction(&self, depth: i32, move_count: i32) -> i32 {
-        let logarithm = |n: i32| self.logarithms[n.clamp(0, 255) as usize];
-        logarithm(depth) * logarithm(move_count) / 1024 * self.params.reduction_scale() / 1024
-            + self.params.reduction_base()
     }
 }
 

@@ -37,6 +37,13 @@ impl Hand {
         self.0 >> SHIFTS[PieceKind::Lance] != 0
     }
 
+    /// How many pieces it holds, pawns apart.
+    #[inline(always)]
+    pub(crate) fn piece_count(self) -> u32 {
+        let pairs = (self.0 >> 8 & 0x0F_0F0F) + (self.0 >> 12 & 0x0F_0F0F);
+        pairs.wrapping_mul(0x0101_0101) >> 24
+    }
+
     /// The kinds that it holds, pawns apart.
     #[inline(always)]
     pub(crate) fn pieces(self) -> impl Iterator<Item = PieceKind> {
@@ -139,6 +146,14 @@ mod tests {
                 assert_eq!(a.intersection(b).count(kind), a.count(kind).min(b.count(kind)));
             }
         }
+    }
+
+    #[test]
+    fn pieces_are_counted_without_the_pawns() {
+        assert_eq!(
+            [hand(&PieceKind::IN_HAND), hand(&[PieceKind::Pawn; 18]), Hand::PLENTY].map(Hand::piece_count),
+            [6, 0, 36]
+        );
     }
 
     #[test]
