@@ -163,24 +163,24 @@ fn it_sees_a_declaration_and_a_try_coming() {
     assert_eq!(verdict(&[("EnteringKingRule", "TryRule")], checks_do_not_help, 10).1, Score::Loss(2));
 }
 
-/// Plays both sides until one declares or resigns. Returns the last position, and each turn's result.
-fn play_on(engine: &mut Engine, start: &str, nodes: u64, most_plies: usize) -> (Position, Vec<(Decision, Score)>) {
-    let (mut game, mut turns) = (position(start), Vec::new());
-    while turns.len() < most_plies {
-        let end = think(engine, &game, Limits::nodes(nodes));
-        turns.push((end.decision, end.progress.variations[0].score));
-        let Decision::Play { mv, .. } = end.decision else { break };
-        game.make(mv).unwrap();
+/// Plays until a side declares or resigns. The other side has an engine of its own. Returns the last position and decision.
+fn play_on(first: &mut Engine, mut game: Position, nodes: u64, most_plies: usize) -> (Position, Option<Decision>) {
+    let engines = [first, &mut engine(&[])];
+    for ply in 0..most_plies {
+        match think(engines[ply % 2], &game, Limits::nodes(nodes)).decision {
+            Decision::Play { mv, .. } => game.make(mv).unwrap(),
+            decision => return (game, Some(decision)),
+        }
     }
-    (game, turns)
+    (game, None)
 }
 
 #[test]
 fn an_entered_king_gathers_its_pieces_and_declares() {
-    // Both kings are safe, and only Black has the points. It needs six more pieces in the zone.
+    // Both kings are safe, and only Black has the points. It needs five more pieces in the zone.
     let start = "KG7/GS7/+P+P7/9/9/9/6+p+p+p/6+lsg/6+lgk b 2R2B2S4N2L9P4p 1";
-    let (game, turns) = play_on(&mut engine(&[("EvalFile", "<empty>")]), start, 3000, 61);
-    assert!(game.side_to_move() == Color::Black && turns.last().unwrap().0 == Decision::Declare, "{}", game.to_usi());
+    let (game, end) = play_on(&mut engine(&[("EvalFile", "<empty>")]), position(start), 3000, 61);
+    assert_eq!((game.side_to_move(), end), (Color::Black, Some(Decision::Declare)), "{}", game.to_usi());
 }
 
 #[test]
@@ -191,11 +191,21 @@ fn a_reported_mate_is_played_out() {
         let end = think(&mut engine, &game, Limits::nodes(20_000));
         let Score::Win(plies @ 5..) = end.progress.variations[0].score else { continue };
         // What follows has too few nodes to find the mate again.
-        let (last, turns) = play_on(&mut engine, &game.to_usi(), 100, plies as usize + 1);
-        assert!(last.legal_moves().is_empty() && last.side_to_move() != game.side_to_move(), "{game:?} {turns:?}");
+        let (last, end) = play_on(&mut engine, game.clone(), 100, plies as usize + 1);
+        assert_eq!((last.side_to_move(), end), (!game.side_to_move(), Some(Decision::Resign)), "{}", last.to_usi());
         mates += 1;
     }
     assert!(mates > 3, "{mates}");
+}
+
+#[test]
+fn a_known_mate_is_given_up_if_the_move_limit_comes_first() {
+    let mate_in_three = |ply: u32| position(&format!("3sks3/9/4S4/9/9/8B/9/9/9 b S2rb4g4n4l18p {ply}"));
+    let mut engine = engine(&[("MaxMovesToDraw", "100")]);
+    let mut score =
+        |game: &Position, depth| think(&mut engine, game, Limits::depth(depth)).progress.variations[0].score;
+    assert_eq!(score(&mate_in_three(1), 12), Score::Win(3));
+    assert!(matches!(score(&mate_in_three(99), 2), Score::Centipawns(_)));
 }
 
 #[test]

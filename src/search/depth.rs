@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::node::{Candidate, Kind, Node, NonPv};
 use super::table::{Bound, UNKNOWN};
-use super::worker::{EVAL_LIMIT, Worker, see};
+use super::worker::{Worker, is_estimate, see};
 use crate::simd::Simd;
 use crate::types::Value;
 
@@ -23,7 +23,7 @@ impl<S: Simd> Worker<'_, S> {
             && depth >= SINGULAR_DEPTH
             && entry.depth >= depth - 3
             && matches!(entry.bound, Bound::Lower | Bound::Exact)
-            && entry.value.abs() < EVAL_LIMIT;
+            && is_estimate(entry.value);
         if !may_be_singular {
             // Check extension. Drops make checks endless, so only those that lose nothing get it.
             let extends = candidate.checks && depth >= CHECK_EXTENSION_DEPTH && see(self.simd, board, candidate.mv, 0);
@@ -35,7 +35,7 @@ impl<S: Simd> Worker<'_, S> {
         let others = self.search::<NonPv>(board, target - 1, target, (depth - 1) / 2, ply, is_cut);
         self.frame(ply).excluded = None;
         // Multi-cut: a second move also beats beta.
-        if self.stopped || (others >= target.max(beta) && others.abs() < EVAL_LIMIT) {
+        if self.stopped || (others >= target.max(beta) && is_estimate(others)) {
             return ControlFlow::Break(others);
         }
         // Singular extension: the only move that holds the value deserves a deeper look, as do the rest if it fails.

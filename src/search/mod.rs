@@ -31,7 +31,7 @@ use crate::board::{Position, Promotions, Rules, Trail};
 use crate::eval::{Evaluation, Evaluator};
 use crate::simd::{Simd, Tier, Vectorised};
 use crate::sys::{OutOfMemory, Pages};
-use crate::types::{Move, Value, score::is_win};
+use crate::types::{Move, Value};
 
 /// Enough stack for the deepest search, with a wide margin for unoptimised builds.
 pub const STACK_SIZE: usize = 32 << 20;
@@ -99,7 +99,7 @@ pub struct Line {
 impl Line {
     /// Whether it shows a forced win.
     pub fn is_proof(&self) -> bool {
-        is_win(self.value) && matches!(self.bound, Bound::Lower | Bound::Exact)
+        self.bound.proves_win(self.value)
     }
 }
 

@@ -4,10 +4,10 @@ use super::exposure::Control;
 use super::node::{Candidate, Node, NonPv, PLY};
 use super::picker::Picker;
 use super::table::{Bound, Entry, UNKNOWN};
-use super::worker::{EVAL_LIMIT, Worker, see};
+use super::worker::{Worker, is_estimate, see};
 use crate::board::{Board, capture_value};
 use crate::simd::Simd;
-use crate::types::score::{INFINITE, is_decisive};
+use crate::types::score::INFINITE;
 use crate::types::{Move, Value};
 
 impl<S: Simd> Worker<'_, S> {
@@ -15,10 +15,10 @@ impl<S: Simd> Worker<'_, S> {
     #[inline(always)]
     pub fn prune_node(&mut self, node: &Node) -> Option<Value> {
         let (params, Node { board, ply, depth, alpha, beta, eval, entry, .. }) = (self.params, *node);
-        if beta.abs() >= EVAL_LIMIT {
+        if !is_estimate(beta) {
             return None;
         }
-        let has_estimate = entry.value.abs() < EVAL_LIMIT;
+        let has_estimate = is_estimate(entry.value);
 
         if !board.in_check() {
             // A searched value is a better guess than the evaluation.
@@ -49,7 +49,7 @@ impl<S: Simd> Worker<'_, S> {
                 let value = self.scout(&next, alpha, depth - reduction, ply, false);
                 self.unmake_pass();
                 if value >= beta || self.stopped {
-                    return Some(if value < EVAL_LIMIT { value } else { beta });
+                    return Some(if is_estimate(value) { value } else { beta });
                 }
             }
 
@@ -61,7 +61,7 @@ impl<S: Simd> Worker<'_, S> {
             {
                 let found = Entry::new(Some(mv), value, node.raw_eval, depth - 3, Bound::Lower, node.was_pv);
                 self.table.store(board.key(), ply, found);
-                return Some(if is_decisive(value) { value } else { value - params.probcut_margin() });
+                return Some(if is_estimate(value) { value - params.probcut_margin() } else { value });
             }
         }
 

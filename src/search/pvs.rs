@@ -7,7 +7,7 @@ use super::learning::Tried;
 use super::node::{Candidate, Kind, Node, NonPv, PLY, Pv};
 use super::picker::Picker;
 use super::table::{Bound, Entry, UNKNOWN, UNSEARCHED};
-use super::worker::{EVAL_LIMIT, Worker, legal};
+use super::worker::{Worker, is_estimate, legal};
 use crate::board::Board;
 use crate::simd::Simd;
 use crate::types::Value;
@@ -259,7 +259,7 @@ impl<S: Simd> Worker<'_, S> {
         }
 
         // A fail high from a shallow search overstates its margin.
-        if !K::ROOT && best >= beta && best.abs() < EVAL_LIMIT && beta.abs() < EVAL_LIMIT {
+        if !K::ROOT && best >= beta && is_estimate(best) && is_estimate(beta) {
             best = (best * depth + beta) / (depth + 1);
         }
         if excluded.is_none() && !(K::ROOT && self.is_root_restricted()) {

@@ -4,11 +4,11 @@ use super::exposure::Control;
 use super::node::Kind;
 use super::picker::Picker;
 use super::table::{Bound, Entry, QUIESCENT, UNKNOWN};
-use super::worker::{Worker, legal, see};
+use super::worker::{Worker, is_estimate, legal, see};
 use crate::board::Board;
 use crate::eval::material_gain;
 use crate::simd::Simd;
-use crate::types::score::{INFINITE, is_decisive, is_loss, mate_in, mated_in};
+use crate::types::score::{INFINITE, is_loss, mate_in, mated_in};
 use crate::types::{Move, Value};
 
 impl<S: Simd> Worker<'_, S> {
@@ -48,12 +48,12 @@ impl<S: Simd> Worker<'_, S> {
             // Standing pat: a side that is not in check need not capture.
             raw_eval = if entry.eval == UNKNOWN { self.evaluate(board) } else { entry.eval };
             eval = self.corrected(raw_eval, &likeness);
-            best = if entry.bound.settles(entry.value, eval) && !is_decisive(entry.value) { entry.value } else { eval };
+            best = if entry.bound.settles(entry.value, eval) && is_estimate(entry.value) { entry.value } else { eval };
             if best >= beta {
                 if !entry.is_hit() {
                     self.table.store(key, ply, Entry::new(None, best, raw_eval, QUIESCENT, Bound::Lower, was_pv));
                 }
-                return if is_decisive(beta) { best } else { (best + beta) / 2 };
+                return if is_estimate(beta) { (best + beta) / 2 } else { best };
             }
             alpha = alpha.max(best);
         }
@@ -120,7 +120,7 @@ impl<S: Simd> Worker<'_, S> {
         if best == -INFINITE {
             return mated_in(ply);
         }
-        if best > beta && !is_decisive(best) && !is_decisive(beta) {
+        if best > beta && is_estimate(best) && is_estimate(beta) {
             best = (best + beta) / 2;
         }
         let bound = if best >= beta { Bound::Lower } else { Bound::Upper };

@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 
 use super::node::Root;
-use super::worker::{EVAL_LIMIT, Worker};
+use super::table::Entry;
+use super::worker::{Worker, is_estimate};
 use super::{Bound, Line, MAX_DEPTH, Report};
 use crate::simd::Simd;
-use crate::types::score::{INFINITE, MATE, PAWN, is_decisive};
+use crate::types::score::{INFINITE, MATE, PAWN, is_decisive, is_loss};
 use crate::types::{Move, Value};
 
 pub(super) struct RootMove {
@@ -32,23 +33,15 @@ impl<S: Simd> Worker<'_, S> {
         // If the search is stopped before it has a result, the move of an earlier search is better than any other.
         let known = self.table.probe(self.task.position.board().key(), 0);
         self.root_moves.sort_by_key(|root| root.mv.bits() != known.move_bits);
-        let mv = self.root_moves[0].mv;
-        if mv.bits() == known.move_bits {
-            self.note_proof(&Line {
-                depth: 1,
-                selective_depth: 1,
-                value: known.value,
-                bound: known.bound,
-                moves: vec![mv],
-            });
-        }
-
+        self.recall_proof(&known);
         self.history.fade(self.params.history_kept());
 
         let lines = self.task.lines.clamp(1, self.root_moves.len());
         let mut complete = None;
         for depth in 1..=self.task.depth.clamp(1, MAX_DEPTH) {
             self.root_depth = depth as i32;
+            // A win that stays hidden this long was the table's mistake.
+            self.proof.take_if(|proof| (depth - proof.depth) as Value > 2 * (MATE - proof.value));
             for line in 0..lines {
                 self.line = line;
                 self.aspire(on_report);
@@ -70,7 +63,7 @@ impl<S: Simd> Worker<'_, S> {
         // Threads that differ a little repeat less of each other's work.
         let mut margin = self.params.aspiration_window() + expected.abs() / 16 + (self.thread % 8) as Value;
         let (mut alpha, mut beta) = (-INFINITE, INFINITE);
-        if self.root_depth >= 4 && expected.abs() < EVAL_LIMIT {
+        if self.root_depth >= 4 && is_estimate(expected) {
             (alpha, beta) = (expected - margin, expected + margin);
         }
         let mut fail_highs = 0;
@@ -103,6 +96,7 @@ impl<S: Simd> Worker<'_, S> {
     pub fn record_root_move(&mut self, number: i32, value: Value, (alpha, beta): (Value, Value), nodes: u64) {
         let root = &mut self.root_moves[self.line + number as usize - 1];
         root.nodes += nodes;
+        self.proof.take_if(|proof| proof.moves[0] == root.mv && is_loss(value) && value < beta);
         if number > 1 && value <= alpha {
             return;
         }
@@ -123,6 +117,26 @@ impl<S: Simd> Worker<'_, S> {
         self.note_proof(&line);
     }
 
+    /// Takes up a win that an earlier search left in the table, which knows nothing of the game's past or its end.
+    fn recall_proof(&mut self, known: &Entry) {
+        let (position, mv) = (&self.task.position, self.root_moves[0].mv);
+        let after = position.board().key_after(mv);
+        // A helper that lags would hold a false one after the first thread had seen through it.
+        if self.thread == 0
+            && mv.bits() == known.move_bits
+            && MATE - known.value <= self.horizon as Value
+            && position.boards().iter().all(|board| board.key() != after)
+        {
+            self.note_proof(&Line {
+                depth: 1,
+                selective_depth: 1,
+                value: known.value,
+                bound: known.bound,
+                moves: vec![mv],
+            });
+        }
+    }
+
     fn note_proof(&mut self, line: &Line) {
         if line.is_proof() && self.proof.as_ref().is_none_or(|proof| line.value >= proof.value) {
             self.proof = Some(line.clone());
@@ -137,10 +151,9 @@ impl<S: Simd> Worker<'_, S> {
     fn report(&self, is_complete: bool) -> Report {
         let wanted = self.task.lines.max(1);
         let mut lines: Vec<Line> = self.root_moves.iter().take(wanted).map_while(|root| root.line.clone()).collect();
-        // Reductions can hide a win that was found before. One that stays hidden this long was the table's mistake.
+        // Reductions can hide a win that was found before.
         if let Some(proof) = &self.proof
             && wanted == 1
-            && self.root_depth <= 2 * (MATE - proof.value)
             && !lines.first().is_some_and(|line| line.is_proof() && line.value >= proof.value)
         {
             lines = vec![Line { depth: self.root_depth as u32, ..proof.clone() }];
@@ -152,7 +165,7 @@ impl<S: Simd> Worker<'_, S> {
 /// The value of a wasted cycle is a marker, not an estimate. It is shown as a clear lead that fits a graph.
 fn presentable(value: Value, previous: Option<Value>) -> Value {
     const CLEAR_LEAD: Value = 30 * PAWN;
-    if value.abs() <= EVAL_LIMIT || is_decisive(value) {
+    if is_estimate(value) || is_decisive(value) {
         return value;
     }
     let previous = previous.filter(|&previous| !is_decisive(previous)).unwrap_or(0);

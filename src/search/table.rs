@@ -37,6 +37,11 @@ impl Bound {
     pub(super) fn settles(self, value: Value, target: Value) -> bool {
         self as u8 & (if value >= target { Self::Lower } else { Self::Upper }) as u8 != 0
     }
+
+    #[inline(always)]
+    pub(super) fn proves_win(self, value: Value) -> bool {
+        is_win(value) && matches!(self, Self::Lower | Self::Exact)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -214,6 +219,14 @@ impl TableView<'_> {
         let mut way = way_of(keys, key);
         if way < WAYS {
             let old = old(way);
+            // A shallower search that misses a known win has learned nothing, and a later move may need that win.
+            let known = old.unpack(ply);
+            if known.bound.proves_win(known.value)
+                && entry.depth < known.depth
+                && !(entry.bound.proves_win(entry.value) && entry.value > known.value)
+            {
+                return;
+            }
             // A fail low has no move, and the last one that worked is still the best guess.
             if entry.move_bits == 0 {
                 entry.move_bits = old.0 as u16;
@@ -251,6 +264,19 @@ mod tests {
             assert_eq!((found.value, found.eval, found.depth, found.bound), (read, -7, 3, Bound::Lower));
         }
         assert!(!table.view().probe(78, 2).is_hit());
+    }
+
+    #[test]
+    fn a_shallow_search_changes_only_the_move_and_not_that_of_a_win() {
+        let (table, [deep, shallow]) = (Table::new(1).unwrap(), ["7g7f", "2g2f"].map(|mv| mv.parse().ok()));
+        for (key, value, kept) in [(1, 500, shallow), (2, mate_in(9), deep)] {
+            table.view().store(key, 0, entry(deep, value, 20));
+            table.view().store(key, 0, entry(shallow, 100, 2));
+            assert_eq!((Move::from_bits(table.move_bits(key)), table.view().probe(key, 0).value), (kept, value));
+        }
+        table.age();
+        table.view().store(2, 0, entry(None, 100, QUIESCENT));
+        assert_eq!(table.view().probe(2, 0).value, mate_in(9));
     }
 
     #[test]

@@ -17,9 +17,15 @@ use crate::types::score::{MAX_PLY, mate_in, mated_in};
 use crate::types::{Move, Value};
 
 /// The search keeps evaluations within this, which leaves room for [`SUPERIOR`].
-pub(super) const EVAL_LIMIT: Value = 24_000;
+const EVAL_LIMIT: Value = 24_000;
 /// For a cycle that the opponent has wasted: better than any evaluation, but no proof of a win.
 const SUPERIOR: Value = 28_000;
+
+/// Whether it is no mate, wasted cycle or other marker, so that sums and averages of it mean something.
+#[inline(always)]
+pub(super) fn is_estimate(value: Value) -> bool {
+    value.abs() <= EVAL_LIMIT
+}
 
 /// Nodes between looks at the clock: well under a millisecond.
 const POLL_INTERVAL: u64 = 256;
@@ -88,7 +94,7 @@ pub(super) struct Worker<'a, S> {
     promotions: Promotions,
     entering_king: EnteringKingRule,
     /// The ply at which the game is drawn by its move limit, or the search can go no deeper.
-    horizon: usize,
+    pub horizon: usize,
 
     pub root_moves: Vec<RootMove>,
     /// The quickest win that this search or an earlier one has found at the root.
