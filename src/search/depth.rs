@@ -3,13 +3,27 @@
 use std::ops::ControlFlow;
 
 use super::node::{Candidate, Kind, Node, NonPv};
-use super::table::{Bound, UNKNOWN};
+use super::table::UNKNOWN;
 use super::worker::{Worker, is_estimate, see};
 use crate::simd::Simd;
 use crate::types::Value;
 
 const SINGULAR_DEPTH: i32 = 6;
 const CHECK_EXTENSION_DEPTH: i32 = 6;
+
+/// 1024 times the natural logarithm of each small number.
+pub(super) struct Logarithms([i32; 256]);
+
+impl Logarithms {
+    pub fn new() -> Self {
+        Self(std::array::from_fn(|n| (1024.0 * (n.max(1) as f64).ln()).round() as i32))
+    }
+
+    #[inline(always)]
+    fn of(&self, n: i32) -> i32 {
+        self.0[n.clamp(0, 255) as usize]
+    }
+}
 
 impl<S: Simd> Worker<'_, S> {
     /// The plies to add to a move's search, or else a value for the whole node.
@@ -22,7 +36,7 @@ impl<S: Simd> Worker<'_, S> {
         let may_be_singular = Some(candidate.mv) == node.table_move
             && depth >= SINGULAR_DEPTH
             && entry.depth >= depth - 3
-            && matches!(entry.bound, Bound::Lower | Bound::Exact)
+            && entry.bound.is_floor()
             && is_estimate(entry.value);
         if !may_be_singular {
             // Check extension. Drops make checks endless, so only those that lose nothing get it.
@@ -47,11 +61,10 @@ impl<S: Simd> Worker<'_, S> {
         ControlFlow::Continue(if entry.value >= beta || is_cut { -2 } else { 0 })
     }
 
-    /// The usual reduction of a late move, in 1024ths of a ply.
+    /// The usual reduction of a node's `number`th move, in 1024ths of a ply.
     #[inline(always)]
-    pub fn base_reduction(&self, node: &Node, candidate: &Candidate) -> i32 {
-        let logarithm = |n: i32| self.logarithms[n.clamp(0, 255) as usize];
-        logarithm(node.depth) * logarithm(candidate.number) / 1024 * self.params.reduction_scale() / 1024
+    pub fn base_reduction(&self, node: &Node, number: i32) -> i32 {
+        self.logarithms.of(node.depth) * self.logarithms.of(number) / 1024 * self.params.reduction_scale() / 1024
             + self.params.reduction_base()
             + self.params.reduction_not_improving() * i32::from(!node.is_improving())
     }
@@ -61,7 +74,7 @@ impl<S: Simd> Worker<'_, S> {
     pub fn reduction<K: Kind>(&mut self, node: &Node, candidate: &Candidate) -> i32 {
         let (params, Node { board, ply, depth, alpha, entry, .. }) = (self.params, *node);
         let (us, is_quiet, checks) = (board.side_to_move(), candidate.victim.is_none(), candidate.checks);
-        let mut reduction = self.base_reduction(node, candidate);
+        let mut reduction = candidate.base_reduction;
 
         // Where a cutoff is expected, some other move will give it.
         reduction += params.reduction_cut_node() * i32::from(node.is_cut);

@@ -175,6 +175,7 @@ impl History {
 
     #[inline(always)]
     pub fn reward_alone(&mut self, quiet: Quiet, bonus: i32) {
+        // These counters are shared by far more positions than a continuation's, so they learn a little slower.
         self.quiets[quiet.alone as usize].reward(bonus * 13 / 16);
     }
 

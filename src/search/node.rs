@@ -70,6 +70,8 @@ pub(super) struct Candidate {
     pub quiet: Quiet,
     /// How well it has done lately.
     pub record: i32,
+    /// The usual reduction for its place, in 1024ths of a ply.
+    pub base_reduction: i32,
 }
 
 impl Candidate {

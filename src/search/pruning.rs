@@ -7,8 +7,14 @@ use super::table::{Bound, Entry, UNKNOWN};
 use super::worker::{Worker, is_estimate, see};
 use crate::board::{Board, capture_value};
 use crate::simd::Simd;
-use crate::types::score::INFINITE;
 use crate::types::{Move, Value};
+
+/// Why a move is not searched.
+pub(super) enum Pruned {
+    Unpromising,
+    /// The node may still be worth this much for it.
+    WorthAtMost(Value),
+}
 
 impl<S: Simd> Worker<'_, S> {
     /// A value for a node off the principal variation, if one can be had without trying its moves.
@@ -57,7 +63,7 @@ impl<S: Simd> Worker<'_, S> {
             let raised = beta + params.probcut_margin();
             if depth >= 4
                 && (entry.value == UNKNOWN || entry.value >= raised)
-                && let Some((mv, value)) = self.probcut(board, node.table_move, raised, depth - 4, ply, node.is_cut)
+                && let Some((mv, value)) = self.probcut(node, raised, depth - 4)
             {
                 let found = Entry::new(Some(mv), value, node.raw_eval, depth - 3, Bound::Lower, node.was_pv);
                 self.table.store(board.key(), ply, found);
@@ -71,22 +77,25 @@ impl<S: Simd> Worker<'_, S> {
         (self.stopped || (is_far && entry.depth >= depth - 3)).then_some(far)
     }
 
-    /// Late moves: after this many, the ordering has had its chance. Each piece in hand brings more good ones.
+    /// The sixteenths of a move that a node may try at any depth. Each piece in hand brings more good ones.
     #[inline(always)]
-    pub fn quiet_move_limit(&self, node: &Node) -> i32 {
-        let (params, held) = (self.params, node.board.hand(node.board.side_to_move()).piece_count().min(6));
-        let limit = params.late_move_base()
-            + params.late_move_per_depth_squared() * node.depth * node.depth
-            + params.late_move_per_piece() * held as i32;
+    pub fn quiet_move_allowance(&self, board: &Board) -> i32 {
+        let held = board.hand(board.side_to_move()).piece_count().min(6);
+        self.params.late_move_base() + self.params.late_move_per_piece() * held as i32
+    }
+
+    /// Late moves: after this many, the ordering has had its chance.
+    #[inline(always)]
+    pub fn quiet_move_limit(&self, node: &Node, allowance: i32) -> i32 {
+        let limit = allowance + self.params.late_move_per_depth_squared() * node.depth * node.depth;
         limit >> (4 + i32::from(!node.is_improving()))
     }
 
-    /// If the move is not to be searched, a value that the node may still be worth for it.
     #[inline(always)]
-    pub fn prune_move(&self, node: &Node, candidate: &Candidate) -> Option<Value> {
+    pub fn prune_move(&self, node: &Node, candidate: &Candidate) -> Option<Pruned> {
         let (simd, params, Node { board, depth, alpha, eval, .. }) = (self.simd, self.params, *node);
         let Candidate { mv, record, .. } = *candidate;
-        let reduced = depth - 1 - self.base_reduction(node, candidate) / PLY;
+        let reduced = depth - 1 - candidate.base_reduction / PLY;
 
         let affordable = if candidate.victim.is_some() || candidate.checks {
             // Capture futility: the piece taken would not close the gap.
@@ -94,42 +103,35 @@ impl<S: Simd> Worker<'_, S> {
                 + params.capture_futility_per_history() * record / 1024;
             let margin = params.capture_futility_base() + params.capture_futility_per_depth() * reduced;
             if !candidate.checks && !board.in_check() && reduced < 7 && eval + gain + margin <= alpha {
-                return Some(-INFINITE);
+                return Some(Pruned::Unpromising);
             }
             params.capture_see_per_depth() * depth
         } else {
             // A quiet move that has kept failing in such places.
             if record < -params.history_pruning_per_depth() * depth {
-                return Some(-INFINITE);
+                return Some(Pruned::Unpromising);
             }
             // Futility: a quiet move will not close this gap.
             let reduced = reduced + record / params.history_per_pruning_ply();
             let margin = params.futility_base() + params.futility_per_depth() * reduced;
             let ceiling = eval + margin + params.futility_promotion() * i32::from(mv.is_promotion());
             if !board.in_check() && reduced < 10 && ceiling <= alpha {
-                return Some(ceiling);
+                return Some(Pruned::WorthAtMost(ceiling));
             }
             params.quiet_see_per_depth_squared() * reduced.max(0).pow(2)
         };
         // A move that gives away more than this depth could win back.
-        (!candidate.quiet.exposure.is_safe(mv) && !see(simd, board, mv, -affordable)).then_some(-INFINITE)
+        (!candidate.quiet.exposure.is_safe(mv) && !see(simd, board, mv, -affordable)).then_some(Pruned::Unpromising)
     }
 
     /// A capture that reaches `target`, first in quiescence and then at `depth`.
     #[inline(always)]
-    fn probcut(
-        &mut self,
-        board: &Board,
-        table_move: Option<Move>,
-        target: Value,
-        depth: i32,
-        ply: usize,
-        is_cut: bool,
-    ) -> Option<(Move, Value)> {
+    fn probcut(&mut self, node: &Node, target: Value, depth: i32) -> Option<(Move, Value)> {
+        let Node { board, ply, eval, table_move, is_cut, .. } = *node;
         self.simd.run(
             #[inline(always)]
             move || {
-                let (contexts, needed) = (self.contexts(ply, 0), target - self.frame(ply).eval);
+                let (contexts, needed) = (self.contexts(ply, 0), target - eval);
                 let mut picker = Picker::captures(table_move.filter(|&mv| board.is_capture(mv)));
                 while let Some(mv) = picker.next(self.simd, board, self.guide(&contexts, &Control::IN_CHECK)) {
                     if !see(self.simd, board, mv, needed) {

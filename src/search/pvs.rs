@@ -2,10 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use super::history::Quiet;
+use super::correction::Likeness;
+use super::history::{Contexts, Quiet};
 use super::learning::Tried;
 use super::node::{Candidate, Kind, Node, NonPv, PLY, Pv};
 use super::picker::Picker;
+use super::pruning::Pruned;
 use super::table::{Bound, Entry, UNKNOWN, UNSEARCHED};
 use super::worker::{Worker, is_estimate, legal};
 use crate::board::Board;
@@ -142,7 +144,15 @@ impl<S: Simd> Worker<'_, S> {
         if (K::PV || is_cut) && depth >= 5 && table_move.is_none() {
             node.depth -= 1;
         }
+        self.search_moves::<K>(node, &contexts, &likeness)
+    }
 
+    /// The value of a node that nothing has settled, by trying its moves.
+    #[inline(always)]
+    fn search_moves<K: Kind>(&mut self, mut node: Node, contexts: &Contexts, likeness: &Likeness) -> Value {
+        // The node's depth and alpha change from move to move.
+        let (simd, Node { board, ply, beta, eval, table_move, .. }) = (self.simd, node);
+        let (excluded, allowance) = (self.frame(ply).excluded, self.quiet_move_allowance(board));
         let mut picker = Picker::all(table_move, self.frame(ply).killer);
         let (control, mut tried) = (self.control(board), Tried::default());
         let (mut best, mut best_move, mut move_count) = (-INFINITE, None, 0);
@@ -150,7 +160,7 @@ impl<S: Simd> Worker<'_, S> {
         loop {
             let picked = match K::ROOT {
                 true => self.root_moves.get(self.line + move_count as usize).map(|root| root.mv),
-                false => picker.next(simd, board, self.guide(&contexts, &control)),
+                false => picker.next(simd, board, self.guide(contexts, &control)),
             };
             let Some(mv) = picked else { break };
             if Some(mv) == excluded {
@@ -161,17 +171,20 @@ impl<S: Simd> Worker<'_, S> {
             let (victim, quiet) = (board.piece_at(mv.to()), Quiet::new(board, &control, mv));
             let record = match victim {
                 Some(victim) => self.history.capture(board.landing_piece(mv), mv.to(), victim.kind()),
-                None => self.history.record(&contexts, quiet),
+                None => self.history.record(contexts, quiet),
             };
-            let candidate = Candidate { mv, number: move_count, victim, checks: board.gives_check(mv), quiet, record };
+            let (checks, base_reduction) = (board.gives_check(mv), self.base_reduction(&node, move_count));
+            let candidate = Candidate { mv, number: move_count, victim, checks, quiet, record, base_reduction };
 
             // Pruning starts once some move is known not to be mated.
             if !K::ROOT && !is_loss(best) {
-                if move_count >= self.quiet_move_limit(&node) {
+                if move_count >= self.quiet_move_limit(&node, allowance) {
                     picker.skip_quiets();
                 }
-                if let Some(ceiling) = self.prune_move(&node, &candidate) {
-                    best = best.max(ceiling);
+                if let Some(pruned) = self.prune_move(&node, &candidate) {
+                    if let Pruned::WorthAtMost(ceiling) = pruned {
+                        best = best.max(ceiling);
+                    }
                     continue;
                 }
             }
@@ -192,32 +205,7 @@ impl<S: Simd> Worker<'_, S> {
             let frame = self.frame(ply);
             (frame.move_count, frame.quiet, frame.record) = (move_count, victim.is_none().then_some(quiet), record);
 
-            let (mut value, alpha) = (-INFINITE, node.alpha);
-            if node.depth >= 2 && move_count > 1 {
-                let reduction = self.reduction::<K>(&node, &candidate) / PLY;
-                let reduced = (next_depth - reduction).min(next_depth + i32::from(K::PV)).max(0);
-                self.frame(ply).reduction = next_depth - reduced;
-                value = self.scout(&next, alpha, reduced, ply, true);
-                self.frame(ply).reduction = 0;
-                if value > alpha && reduced < next_depth {
-                    // The surprise sets the depth of the second look: one more if large, one less if slight.
-                    next_depth += i32::from(value > best + params.deeper_margin()) - i32::from(value < best + 10);
-                    if reduced < next_depth {
-                        value = self.scout(&next, alpha, next_depth, ply, !is_cut);
-                    }
-                    if victim.is_none() {
-                        self.history.reward_after(&contexts, quiet, params.surprise_bonus());
-                    }
-                }
-            } else if !K::PV || move_count > 1 {
-                value = self.scout(&next, alpha, next_depth, ply, !is_cut);
-            }
-            if K::PV && (move_count == 1 || value > alpha) {
-                // Quiescence could not follow a known mate, which may go on with a drop.
-                let follows_mate = Some(mv) == table_move && entry.value != UNKNOWN && is_decisive(entry.value);
-                let next_depth = next_depth.max(i32::from(follows_mate));
-                value = -self.search::<Pv>(&next, -beta, -alpha, next_depth, ply + 1, false);
-            }
+            let (value, alpha) = (self.search_move::<K>(&node, &candidate, &next, next_depth, best), node.alpha);
             self.unmake();
             if self.stopped {
                 return 0;
@@ -250,7 +238,7 @@ impl<S: Simd> Worker<'_, S> {
 
         // No legal move loses, in check or not.
         if move_count == 0 {
-            return if excluded.is_some() { alpha } else { mated_in(ply) };
+            return if excluded.is_some() { node.alpha } else { mated_in(ply) };
         }
         let depth = node.depth;
         match best_move {
@@ -269,14 +257,54 @@ impl<S: Simd> Worker<'_, S> {
                 None => Bound::Upper,
             };
             // The root is not probed for mate in one, and a stored evaluation would say that it was.
-            let raw_eval = if K::ROOT { UNKNOWN } else { raw_eval };
-            self.table.store(key, ply, Entry::new(best_move, best, raw_eval, depth, bound, was_pv));
+            let raw_eval = if K::ROOT { UNKNOWN } else { node.raw_eval };
+            self.table.store(board.key(), ply, Entry::new(best_move, best, raw_eval, depth, bound, node.was_pv));
 
             // Only a bound on the right side of the evaluation shows its error, and a capture is not its to foresee.
-            if !in_check && bound.settles(best, eval) && !best_move.is_some_and(|mv| board.is_capture(mv)) {
-                self.learn_correction(&likeness, best - eval, depth);
+            if !board.in_check() && bound.settles(best, eval) && !best_move.is_some_and(|mv| board.is_capture(mv)) {
+                self.learn_correction(likeness, best - eval, depth);
             }
         }
         best
+    }
+
+    /// The value of the move that led to `next`: first a cheap look, and a full one only if it may be the best.
+    #[inline(always)]
+    fn search_move<K: Kind>(
+        &mut self,
+        node: &Node,
+        candidate: &Candidate,
+        next: &Board,
+        mut depth: i32,
+        best: Value,
+    ) -> Value {
+        let (params, Node { ply, alpha, beta, is_cut, entry, .. }) = (self.params, *node);
+        let (is_first, mut value) = (candidate.number == 1, -INFINITE);
+        if node.depth >= 2 && !is_first {
+            let reduction = self.reduction::<K>(node, candidate) / PLY;
+            let reduced = (depth - reduction).min(depth + i32::from(K::PV)).max(0);
+            self.frame(ply).reduction = depth - reduced;
+            value = self.scout(next, alpha, reduced, ply, true);
+            self.frame(ply).reduction = 0;
+            if value > alpha && reduced < depth {
+                // The surprise sets the depth of the second look: one more if large, one less if slight.
+                depth += i32::from(value > best + params.deeper_margin()) - i32::from(value < best + 10);
+                if reduced < depth {
+                    value = self.scout(next, alpha, depth, ply, !is_cut);
+                }
+                if candidate.victim.is_none() {
+                    self.history.reward_after(&self.contexts(ply, 0), candidate.quiet, params.surprise_bonus());
+                }
+            }
+        } else if !K::PV || !is_first {
+            value = self.scout(next, alpha, depth, ply, !is_cut);
+        }
+        if K::PV && (is_first || value > alpha) {
+            // Quiescence could not follow a known mate, which may go on with a drop.
+            let is_mate = entry.value != UNKNOWN && is_decisive(entry.value);
+            let depth = depth.max(i32::from(is_mate && Some(candidate.mv) == node.table_move));
+            value = -self.search::<Pv>(next, -beta, -alpha, depth, ply + 1, false);
+        }
+        value
     }
 }

@@ -113,8 +113,7 @@ impl<S: Simd> Worker<'_, S> {
             bound,
             moves: std::iter::once(root.mv).chain(self.variations[1].iter().copied()).collect(),
         };
-        root.line = Some(line.clone());
-        self.note_proof(&line);
+        note_proof(&mut self.proof, root.line.insert(line));
     }
 
     /// Takes up a win that an earlier search left in the table, which knows nothing of the game's past or its end.
@@ -123,23 +122,13 @@ impl<S: Simd> Worker<'_, S> {
         let after = position.board().key_after(mv);
         // A helper that lags would hold a false one after the first thread had seen through it.
         if self.thread == 0
+            && known.bound.proves_win(known.value)
             && mv.bits() == known.move_bits
             && MATE - known.value <= self.horizon as Value
             && position.boards().iter().all(|board| board.key() != after)
         {
-            self.note_proof(&Line {
-                depth: 1,
-                selective_depth: 1,
-                value: known.value,
-                bound: known.bound,
-                moves: vec![mv],
-            });
-        }
-    }
-
-    fn note_proof(&mut self, line: &Line) {
-        if line.is_proof() && self.proof.as_ref().is_none_or(|proof| line.value >= proof.value) {
-            self.proof = Some(line.clone());
+            let line = Line { depth: 1, selective_depth: 1, value: known.value, bound: known.bound, moves: vec![mv] };
+            self.proof = Some(line);
         }
     }
 
@@ -159,6 +148,12 @@ impl<S: Simd> Worker<'_, S> {
             lines = vec![Line { depth: self.root_depth as u32, ..proof.clone() }];
         }
         Report { lines, is_complete, effort: self.root_moves[0].nodes as f64 / self.nodes.max(1) as f64 }
+    }
+}
+
+fn note_proof(quickest: &mut Option<Line>, line: &Line) {
+    if line.is_proof() && quickest.as_ref().is_none_or(|proof| line.value >= proof.value) {
+        *quickest = Some(line.clone());
     }
 }
 

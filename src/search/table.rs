@@ -38,9 +38,15 @@ impl Bound {
         self as u8 & (if value >= target { Self::Lower } else { Self::Upper }) as u8 != 0
     }
 
+    /// Whether the true value is no less.
+    #[inline(always)]
+    pub(super) fn is_floor(self) -> bool {
+        matches!(self, Self::Lower | Self::Exact)
+    }
+
     #[inline(always)]
     pub(super) fn proves_win(self, value: Value) -> bool {
-        is_win(value) && matches!(self, Self::Lower | Self::Exact)
+        is_win(value) && self.is_floor()
     }
 }
 
@@ -95,7 +101,7 @@ impl Packed {
     fn unpack(self, ply: usize) -> Entry {
         Entry {
             move_bits: self.0 as u16,
-            value: shift_mate(Value::from((self.0 >> 16) as i16), -(ply as Value)),
+            value: shift_mate(self.value(), -(ply as Value)),
             eval: Value::from((self.0 >> 32) as i16),
             depth: self.depth(),
             bound: match self.0 >> 56 & 3 {
@@ -106,6 +112,11 @@ impl Packed {
             },
             was_pv: self.0 >> 58 & 1 == 1,
         }
+    }
+
+    #[inline(always)]
+    fn value(self) -> Value {
+        Value::from((self.0 >> 16) as i16)
     }
 
     #[inline(always)]
@@ -130,6 +141,13 @@ const _: () = assert!(size_of::<Cluster>() == 32 && WAYS * KEY_BITS <= 64);
 fn way_of(keys: u64, key: u64) -> usize {
     let holds = |way: usize| (keys >> (way * KEY_BITS) ^ key) & KEY_MASK == 0;
     (u32::from(holds(0)) | u32::from(holds(1)) << 1 | u32::from(holds(2)) << 2 | 1 << WAYS).trailing_zeros() as usize
+}
+
+/// A shallower search that misses a known win has learned nothing, and a later move may need that win.
+#[inline(always)]
+fn forgets_win(known: Entry, new: Entry) -> bool {
+    let is_quicker = new.bound.proves_win(new.value) && new.value > known.value;
+    known.bound.proves_win(known.value) && new.depth < known.depth && !is_quicker
 }
 
 pub struct Table {
@@ -219,12 +237,7 @@ impl TableView<'_> {
         let mut way = way_of(keys, key);
         if way < WAYS {
             let old = old(way);
-            // A shallower search that misses a known win has learned nothing, and a later move may need that win.
-            let known = old.unpack(ply);
-            if known.bound.proves_win(known.value)
-                && entry.depth < known.depth
-                && !(entry.bound.proves_win(entry.value) && entry.value > known.value)
-            {
+            if is_win(old.value()) && forgets_win(old.unpack(ply), entry) {
                 return;
             }
             // A fail low has no move, and the last one that worked is still the best guess.

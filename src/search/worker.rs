@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::correction::Likeness;
+use super::depth::Logarithms;
 use super::exposure::Control;
 use super::history::{Context, Contexts, History, Quiet};
 use super::ordering::Guide;
@@ -107,8 +108,7 @@ pub(super) struct Worker<'a, S> {
     frames: [Frame; LOOK_BACK + MAX_PLY + 3],
     /// The principal variation from each ply.
     pub variations: Vec<arrayvec::ArrayVec<Move, MAX_PLY>>,
-    /// 1024 times the natural logarithm.
-    pub logarithms: [i32; 256],
+    pub logarithms: Logarithms,
 }
 
 impl<'a, S: Simd> Worker<'a, S> {
@@ -149,7 +149,7 @@ impl<'a, S: Simd> Worker<'a, S> {
             selective_depth: 0,
             frames: [Frame::BLANK; _],
             variations: vec![arrayvec::ArrayVec::new(); MAX_PLY + 2],
-            logarithms: std::array::from_fn(|n| (1024.0 * (n.max(1) as f64).ln()).round() as i32),
+            logarithms: Logarithms::new(),
         }
     }
 
