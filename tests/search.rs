@@ -209,6 +209,18 @@ fn a_known_mate_is_given_up_if_the_move_limit_comes_first() {
 }
 
 #[test]
+fn a_known_mate_is_given_up_if_its_first_move_draws_by_repetition() {
+    let mut engine = engine(&[]);
+    let mut best = |game: &str, depth| {
+        let line = think(&mut engine, &position(game), Limits::depth(depth)).progress.variations.remove(0);
+        (line.moves[0], line.score)
+    };
+    assert_eq!(best("9/4k4/+R8/8+R/9/9/9/9/4K4 b - 1", 12), (mv("1d1b"), Score::Win(3)));
+    let cycles = "5b5a 1b1d 5a5b 1d1b ".repeat(2);
+    assert_ne!(best(&format!("9/4k3+R/+R8/9/9/9/9/9/4K4 w - 1 moves {cycles}5b5a 1b1d 5a5b"), 1).0, mv("1d1b"));
+}
+
+#[test]
 fn one_thread_repeats_itself_after_prepare_and_beside_another_engine() {
     let (mut first, mut other) = (engine(&[]), engine(&[("Threads", "2")]));
     let mut endless = Limits::default();

@@ -115,6 +115,24 @@ fn it_takes_other_programs_data_and_refuses_mistakes() {
 }
 
 #[test]
+fn a_version_1_folder_and_its_checkpoint_are_resumed() {
+    const DONE: u64 = 139;
+    const FLOATS: u32 = 177_520;
+    let lab = lab_with_games();
+    lab.write("old/train.json", include_str!("../data/train-v1/train.json"));
+    lab.write("old/loss.jsonl", include_str!("../data/train-v1/loss.jsonl"));
+
+    // The smallest real checkpoint is too large to keep, so this is the finished run's header before a pattern.
+    let mut checkpoint = [*b"IDATENC\x01", DONE.to_le_bytes()].concat();
+    checkpoint.extend((0..FLOATS).flat_map(|at| ((at % 251) as f32 / 2500.0 - 0.04).to_le_bytes()));
+    checkpoint.extend(crc32fast::hash(&checkpoint[8..]).to_le_bytes());
+    fs::write(lab.path("old/checkpoint"), checkpoint).unwrap();
+
+    lab.refuses("train a.shard --out old --network kp --width 32", 0, &format!("resuming after {DONE} positions"));
+    assert_eq!(crc32fast::hash(&lab.bytes("old/nn.bin")), 0x47EF_3DD2);
+}
+
+#[test]
 fn generations_run_end_to_end_and_go_on_from_a_clone() {
     let lab = Lab::new();
     let git = |line: &str| {

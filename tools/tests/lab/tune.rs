@@ -26,6 +26,25 @@ fn it_finds_the_best_value_and_resumes_to_the_same_one() {
 }
 
 #[test]
+fn a_version_1_folder_is_resumed() {
+    let (lab, command) = (Lab::new(), "tune @ nodes=1 -parameters list -rounds 12");
+    let (header, rounds) = (include_str!("../data/tune-v1/tune.json"), include_str!("../data/tune-v1/rounds.jsonl"));
+    lab.write("list", "Knob, int, 30, 0, 100, 8, 0.008\n");
+
+    // The scripted engine's hash differs from build to build.
+    lab.run(&format!("{command} -out new"), 0);
+    let [old, new] = [header, &lab.read("new/tune.json")]
+        .map(|text| serde_json::from_str::<serde_json::Value>(text).unwrap()["engine"]["binary"].to_string());
+    lab.write("old/tune.json", &header.replace(&old, &new));
+    lab.write("old/rounds.jsonl", rounds);
+
+    let (values, notes) = lab.run(&format!("{command} -out old"), 0);
+    assert!(values.trim() == "Knob, 31" && notes.contains("resuming after 11 rounds"), "{values}{notes}");
+    let resumed = lab.read("old/rounds.jsonl");
+    assert!(resumed.starts_with(rounds) && resumed.lines().count() == 12, "{resumed}");
+}
+
+#[test]
 fn a_list_that_does_not_fit_the_engine_is_refused() {
     let lab = Lab::new();
     for (list, cause) in [
