@@ -1,5 +1,6 @@
 //! Games inside this process, on bare searchers: for training data, and to compare two evaluations.
 
+mod castles;
 mod datagen;
 mod duel;
 mod game;

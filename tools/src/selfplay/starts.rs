@@ -6,17 +6,21 @@ use idaten::unstable::record::Handicap;
 use idaten::unstable::types::{Bitboard, Random, Value};
 use idaten::{Color, Declaration, Move, Piece, PieceKind, Position, Square};
 
+use super::castles::castled;
 use super::game::{Finish, task};
 use super::player::Player;
 use crate::openings::appeal;
 
 /// Starts to try for one that is level enough. An evaluation may find none so.
 const TRIES: usize = 20;
+/// About how long two castles take to build.
+const CASTLED_PLY: u32 = 40;
 
 #[derive(Clone, Copy)]
 enum Kind {
     /// Developing moves that hang nothing.
     Developed,
+    Castled,
     /// Any moves at all.
     Wild,
     Handicap,
@@ -32,18 +36,23 @@ pub fn choose(player: &mut Player, random: &mut Random) -> (Position, Finish) {
         0..4 => (Kind::Handicap, 3000),
         4..7 => (Kind::Entered, 1500),
         7..8 => (Kind::Sparse, 3000),
-        8..25 => (Kind::Wild, 800),
+        8..18 => (Kind::Wild, 800),
+        18..75 => (Kind::Castled, 500),
         _ => (Kind::Developed, 500),
     };
     // Games that are played out show how a lead becomes a mate or a declaration.
     let finish = match kind {
-        Kind::Developed | Kind::Wild if random.below(4) > 0 => Finish::Early,
+        Kind::Developed | Kind::Castled | Kind::Wild if random.below(4) > 0 => Finish::Early,
         _ => Finish::PlayedOut,
     };
     let mut tries = 0;
     loop {
         let mut task = task(match kind {
             Kind::Developed => walk(Position::startpos(), 6 + random.below(26), random, developing),
+            Kind::Castled => match castled(random) {
+                Some(board) => Position::from_board(board, CASTLED_PLY),
+                None => continue,
+            },
             Kind::Wild => walk(Position::startpos(), 6 + random.below(8), random, |_, _| 1),
             Kind::Handicap => {
                 // Up to six pieces. The larger ones are rare, and say little.
