@@ -75,6 +75,14 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
+    fn widen_i8(self, vector: Self::Vector) -> [Self::Vector; 2] {
+        intrinsics! {
+            let twos = [_mm256_set1_epi16(2), _mm256_set1_epi16(2 << 8)];
+            parts!(byte in [0, 1] => parts!(i in [0, 1] => _mm256_maddubs_epi16(twos[byte], vector[i])))
+        }
+    }
+
+    #[inline(always)]
     fn clamp_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
         intrinsics!(parts!(i in [0, 1] => _mm256_max_epi8(_mm256_packs_epi16(a[i], b[i]), _mm256_setzero_si256())))
     }

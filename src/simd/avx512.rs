@@ -73,6 +73,11 @@ where
     }
 
     #[inline(always)]
+    fn widen_i8(self, vector: Self::Vector) -> [Self::Vector; 2] {
+        intrinsics!(parts!(byte in [0, 1] => _mm512_maddubs_epi16(_mm512_set1_epi16(2 << (8 * byte)), vector)))
+    }
+
+    #[inline(always)]
     fn clamp_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
         intrinsics!(_mm512_max_epi8(_mm512_packs_epi16(a, b), _mm512_setzero_si512()))
     }

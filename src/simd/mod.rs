@@ -106,6 +106,9 @@ pub trait Simd: Copy + Send + Sync + 'static {
     fn sum_of_i32(self, vector: Self::Vector) -> i32;
     fn max_of_i32(self, vector: Self::Vector) -> i32;
 
+    /// Twice the signed low byte of each 16-bit lane, then twice the high one.
+    fn widen_i8(self, vector: Self::Vector) -> [Self::Vector; 2];
+
     /// The 16-bit lanes of `a` and `b` as bytes clamped to `0..=127`, in the order of [`packed_place`].
     fn clamp_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
 
@@ -188,6 +191,8 @@ mod tests {
                 simd.sub_i16(a, b),
                 simd.add_i32(a, b),
                 simd.max_i32(a, b),
+                simd.widen_i8(a)[0],
+                simd.widen_i8(a)[1],
                 simd.clamp_i16(a, b),
                 simd.multiply_i16([a, b], [b, simd.add_i16(a, b)]),
                 simd.activate_i32(a),

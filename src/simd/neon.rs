@@ -76,6 +76,17 @@ impl Simd for Neon {
     }
 
     #[inline(always)]
+    fn widen_i8(self, vector: Self::Vector) -> [Self::Vector; 2] {
+        intrinsics! {
+            let words = transmute::<Self::Vector, [int16x8_t; 4]>(vector);
+            [
+                parts!(i in [0, 1, 2, 3] => vreinterpretq_s32_s16(vshrq_n_s16::<7>(vshlq_n_s16::<8>(words[i])))),
+                parts!(i in [0, 1, 2, 3] => vreinterpretq_s32_s16(vshlq_n_s16::<1>(vshrq_n_s16::<8>(words[i])))),
+            ]
+        }
+    }
+
+    #[inline(always)]
     fn clamp_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
         intrinsics! {
             let [a, b] = transmute::<[Self::Vector; 2], [[int16x8_t; 4]; 2]>([a, b]);

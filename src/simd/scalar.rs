@@ -83,6 +83,12 @@ impl Simd for Scalar {
     }
 
     #[inline]
+    fn widen_i8(self, vector: Line) -> [Line; 2] {
+        let words: [i16; 32] = cast(vector);
+        [cast(words.map(|word| word << 8 >> 7)), cast(words.map(|word| word >> 8 << 1))]
+    }
+
+    #[inline]
     fn clamp_i16(self, a: Line, b: Line) -> Line {
         let lanes: [i16; 64] = cast([a, b]);
         packed(|lane| lanes[lane].clamp(0, 127) as u8)

@@ -6,7 +6,8 @@
 use arrayvec::ArrayVec;
 
 use super::features::{View, absent_pieces};
-use super::transformer::{Block, Transformer};
+use super::rows::Block;
+use super::transformer::Transformer;
 use crate::board::{Board, Change, Group};
 use crate::simd::{Line, Simd};
 use crate::types::{Bitboard, Color, Piece, PieceKind, Square, score::MAX_PLY};
@@ -114,7 +115,7 @@ type Rows = ArrayVec<usize, 96>;
 impl BucketCache {
     fn new(transformer: &Transformer) -> Self {
         let entries = if transformer.features.follows_king() { 2 * Square::COUNT } else { 2 };
-        let sums = transformer.row(transformer.bias_row()).repeat(entries);
+        let sums = transformer.biases().repeat(entries);
         Self { boards: vec![(Board::EMPTY, 0); entries], sums, absent: 0 }
     }
 

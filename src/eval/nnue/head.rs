@@ -3,7 +3,7 @@
 use bytemuck::{cast, cast_slice_mut};
 
 use super::layers::{NarrowLayer, PlainLayer, SparseLayer};
-use super::{Family, Shape, transformer::Block};
+use super::{Family, Shape, rows::Block};
 use crate::simd::{Line, Simd, packed_place};
 
 /// A closure that keeps its caller's vector instructions. The attribute is allowed only on an argument.

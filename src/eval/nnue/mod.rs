@@ -9,6 +9,7 @@ mod head;
 mod layers;
 mod leb128;
 pub mod native;
+mod rows;
 mod sfnn;
 mod shape;
 mod stacks;

@@ -122,7 +122,8 @@ impl Weights {
                 *value = a.saturating_add(*b).saturating_add(1 << (FRACTION_BITS - 1)) >> FRACTION_BITS;
             }
         };
-        let network = Network::new(Self::shape(self.width), next_row, std::slice::from_ref(&self.layers))?;
+        let mut network = Network::new(Self::shape(self.width), next_row, std::slice::from_ref(&self.layers))?;
+        network.transformer.narrow()?;
         Ok(Network { scale: Some(self.scale), ..network })
     }
 }

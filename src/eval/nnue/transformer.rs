@@ -1,13 +1,15 @@
-//! The first layer's weights, and sums of its rows.
+//! The first layer's weights.
+
+use std::array::from_fn;
+
+use bytemuck::{cast, cast_slice, cast_slice_mut};
 
 use super::features::{PIECE_NUMBERS, Swap};
+use super::rows::{Block, Rows};
 use super::{Family, FeatureSet, Shape};
-use crate::simd::{Line, Simd};
+use crate::simd::{Line, Scalar, Simd};
 use crate::sys::{OutOfMemory, Pages};
 use crate::types::Square;
-
-/// 64 values of 16 bits, which pack into one line of bytes.
-pub(super) type Block = [Line; 2];
 
 pub(super) struct Transformer {
     pub features: FeatureSet,
@@ -15,8 +17,10 @@ pub(super) struct Transformer {
     /// a step in [`Simd::multiply_i16`].
     pub blocks: usize,
     is_halved: bool,
+    /// Whether a block is stored in one line.
+    is_narrow: bool,
     /// The rows of the features, a blank one, then the biases.
-    rows: Pages<Block>,
+    rows: Pages<Line>,
 }
 
 impl Transformer {
@@ -27,8 +31,8 @@ impl Transformer {
     ) -> Result<Self, E> {
         let (features, is_halved) = (shape.features, shape.family != Family::Classic);
         let blocks = if is_halved { 2 * shape.width.div_ceil(128) } else { shape.width.div_ceil(64) };
-        let mut transformer =
-            Self { features, blocks, is_halved, rows: Pages::zeroed((features.rows() + 2) * blocks)? };
+        let rows = Pages::zeroed((features.rows() + 2) * 2 * blocks)?;
+        let mut transformer = Self { features, blocks, is_halved, is_narrow: false, rows };
         let mut values = vec![0; shape.width];
         for row in std::iter::once(transformer.bias_row()).chain(0..features.rows()) {
             next_row(&mut values)?;
@@ -41,7 +45,8 @@ impl Transformer {
     }
 
     fn values_mut(&mut self, first: usize, count: usize) -> &mut [i16] {
-        bytemuck::cast_slice_mut(&mut self.rows[first * self.blocks..][..count * self.blocks])
+        assert!(!self.is_narrow, "narrowing comes last");
+        cast_slice_mut(&mut self.rows[2 * first * self.blocks..][..2 * count * self.blocks])
     }
 
     fn set_row(&mut self, row: usize, values: &[i16]) {
@@ -74,73 +79,49 @@ impl Transformer {
         }
     }
 
-    pub fn bias_row(&self) -> usize {
+    /// Keeps each weight in one byte from now on, if all fit. Rows that follow the king seldom stay in the cache, so
+    /// reading half as much gains more than widening it costs.
+    pub fn narrow(&mut self) -> Result<(), OutOfMemory> {
+        debug_assert!(self.is_halved, "only doubled values are widened");
+        let blocks: &[[[i16; 32]; 2]] = cast_slice(&self.rows);
+        let (mut lines, mut lost_bits) = (Pages::<Line>::zeroed(blocks.len())?, 0);
+        for (line, [low, high]) in lines.iter_mut().zip(blocks) {
+            *line = cast(from_fn::<i16, 32, _>(|lane| {
+                lost_bits |= (low[lane].wrapping_add(256) | high[lane].wrapping_add(256)) & !511;
+                (low[lane] >> 1 & 255) | (high[lane] >> 1 << 8)
+            }));
+        }
+        if lost_bits == 0 {
+            (self.rows, self.is_narrow) = (lines, true);
+        }
+        Ok(())
+    }
+
+    fn bias_row(&self) -> usize {
         self.features.rows() + 1
     }
 
-    #[inline(always)]
-    pub fn row(&self, row: usize) -> &[Block] {
-        &self.rows[row * self.blocks..][..self.blocks]
+    pub fn biases(&self) -> Vec<Block> {
+        let mut sums = vec![[Line::ZERO; 2]; self.blocks];
+        self.adjust(Scalar, &mut sums, &[self.bias_row()], &[]);
+        sums
     }
 
     /// Writes `from`, with the rows swapped, into `to`.
     #[inline(always)]
     pub fn step<S: Simd, const N: usize>(&self, simd: S, from: &[Block], to: &mut [Block], swaps: [Swap; N]) {
-        let (from, to) = (&from[..self.blocks], &mut to[..self.blocks]);
-        let mut rows = [(from, from); N];
-        for pair in 0..N {
-            rows[pair] = (self.row(swaps[pair].added), self.row(swaps[pair].removed));
-        }
-        for block in 0..self.blocks {
-            for half in 0..2 {
-                let mut sum = simd.load(&from[block][half]);
-                for (added, removed) in rows {
-                    sum = simd.add_i16(sum, simd.load(&added[block][half]));
-                    sum = simd.sub_i16(sum, simd.load(&removed[block][half]));
-                }
-                to[block][half] = simd.store(sum);
-            }
+        match self.is_narrow {
+            true => Rows { all: &self.rows, blocks: self.blocks }.step(simd, from, to, swaps),
+            false => Rows { all: self.rows.as_chunks::<2>().0, blocks: self.blocks }.step(simd, from, to, swaps),
         }
     }
 
     /// Adds and subtracts any number of rows in place.
     #[inline(always)]
     pub fn adjust<S: Simd>(&self, simd: S, sums: &mut [Block], added: &[usize], removed: &[usize]) {
-        // Long runs of one row load best, and four blocks still fit the registers of AVX2.
-        let whole = self.blocks / 4 * 4;
-        for first in (0..whole).step_by(4) {
-            self.adjust_run::<S, 4>(simd, sums, first, added, removed);
-        }
-        for first in whole..self.blocks {
-            self.adjust_run::<S, 1>(simd, sums, first, added, removed);
-        }
-    }
-
-    #[inline(always)]
-    fn adjust_run<S: Simd, const N: usize>(
-        &self,
-        simd: S,
-        sums: &mut [Block],
-        first: usize,
-        added: &[usize],
-        removed: &[usize],
-    ) {
-        let sums = &mut sums[first..][..N];
-        let mut run = [[simd.splat_i32(0); 2]; N];
-        for line in 0..2 * N {
-            run[line / 2][line % 2] = simd.load(&sums[line / 2][line % 2]);
-        }
-        for (rows, adds) in [(added, true), (removed, false)] {
-            for &row in rows {
-                let blocks = &self.rows[row * self.blocks + first..][..N];
-                for line in 0..2 * N {
-                    let (sum, weights) = (&mut run[line / 2][line % 2], simd.load(&blocks[line / 2][line % 2]));
-                    *sum = if adds { simd.add_i16(*sum, weights) } else { simd.sub_i16(*sum, weights) };
-                }
-            }
-        }
-        for line in 0..2 * N {
-            sums[line / 2][line % 2] = simd.store(run[line / 2][line % 2]);
+        match self.is_narrow {
+            true => Rows { all: &self.rows, blocks: self.blocks }.adjust(simd, sums, added, removed),
+            false => Rows { all: self.rows.as_chunks::<2>().0, blocks: self.blocks }.adjust(simd, sums, added, removed),
         }
     }
 }

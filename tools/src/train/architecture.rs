@@ -95,6 +95,17 @@ impl Architecture {
         }
     }
 
+    /// The largest weight in a row, where 1.0 is a full activation.
+    pub fn limit(self, row: usize) -> f32 {
+        match self.kind {
+            // The sum of a piece's two factors must fit a byte, or the engine runs slower.
+            Kind::Idaten if (NUMBERS..native::FACTORS).contains(&row) => 0.375,
+            Kind::Idaten => 0.625,
+            // With 81 rows of this size, an accumulator is well within 16 bits.
+            Kind::Kp | Kind::HalfKp => 1.5,
+        }
+    }
+
     /// How many of a position's 40 pieces have features, and how many factors each has.
     pub fn pieces_and_factors(self) -> (usize, usize) {
         match self.kind {

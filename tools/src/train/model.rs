@@ -15,8 +15,6 @@ pub const BIAS: f32 = ACTIVATION * WEIGHT;
 
 /// The largest that fits a byte.
 pub const WEIGHT_LIMIT: f32 = 127.0 / WEIGHT;
-/// With 81 rows of this size, a doubled accumulator still fits 16 bits.
-pub const FACTOR_LIMIT: f32 = 1.5;
 
 /// In an SFNN, the first layer's output that goes straight to the network's.
 pub const SHORTCUT: usize = 15;

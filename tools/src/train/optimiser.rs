@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::Architecture;
 use super::kernels::{LANES, Lanes, one_turn_at_a_time, vectorised};
-use super::model::{FACTOR_LIMIT, Model, WEIGHT_LIMIT};
+use super::model::{Model, WEIGHT_LIMIT};
 
 /// How much of each running mean a step keeps. With these a row's first step is about as long as its later ones,
 /// so rows need no count of their own to correct it.
@@ -62,7 +62,7 @@ impl Optimiser {
     /// Moves the model against the gradient, and clears the `used` rows of that. Those that depend on the king
     /// lose the share `decay` of their weights, so they keep only what the data goes on supporting.
     pub fn step(&mut self, model: &mut Model, gradient: &mut Model, used: &[u32], rate: f32, decay: f32) {
-        let (tier, families, bias_row) = (self.tier, &self.families[..], model.architecture.bias_row());
+        let (tier, families, architecture) = (self.tier, &self.families[..], model.architecture);
         let columns = model.columns.par_iter_mut().zip(&mut gradient.columns).zip(&mut self.columns);
         columns.for_each(|((weights, gradients), moments)| {
             let (moments, family_moments) = moments.split_at_mut(weights.len());
@@ -79,16 +79,17 @@ impl Optimiser {
                             shared[usize::from(family)].add(&gradient);
                         }
                         let step = direction(&mut moments[row], &gradient, SPARSE_EPSILON);
-                        let decay = if (NUMBERS..bias_row).contains(&row) { decay } else { 0.0 };
-                        take_step(&mut weights[row], &step, rate, decay);
+                        let decay = if (NUMBERS..architecture.bias_row()).contains(&row) { decay } else { 0.0 };
+                        take_step(&mut weights[row], &step, rate, decay, architecture.limit(row));
                     }
                     for (gradient, moments) in shared.iter_mut().zip(family_moments) {
                         one_turn_at_a_time();
                         *gradient = direction(moments, gradient, SPARSE_EPSILON);
                     }
-                    for (weights, &family) in weights.iter_mut().zip(families) {
+                    for (row, (weights, &family)) in weights.iter_mut().zip(families).enumerate() {
                         one_turn_at_a_time();
-                        take_step(weights, &shared[usize::from(family)], rate * FAMILY_RATE, 0.0);
+                        let step = &shared[usize::from(family)];
+                        take_step(weights, step, rate * FAMILY_RATE, 0.0, architecture.limit(row));
                     }
                 },
             );
@@ -106,9 +107,9 @@ impl Optimiser {
 }
 
 #[inline(always)]
-fn take_step(weights: &mut Lanes, step: &Lanes, rate: f32, decay: f32) {
+fn take_step(weights: &mut Lanes, step: &Lanes, rate: f32, decay: f32, limit: f32) {
     for lane in 0..LANES {
         let weight = weights.0[lane];
-        weights.0[lane] = (weight + rate * step.0[lane] - decay * weight).clamp(-FACTOR_LIMIT, FACTOR_LIMIT);
+        weights.0[lane] = (weight + rate * step.0[lane] - decay * weight).max(-limit).min(limit);
     }
 }

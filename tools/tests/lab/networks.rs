@@ -2,7 +2,7 @@
 
 use idaten::Position;
 use idaten::unstable::board::Board;
-use idaten::unstable::eval::nnue::native::Weights;
+use idaten::unstable::eval::nnue::native::{FACTORS, FRACTION_BITS, OFF_BOARD, Weights};
 use idaten::unstable::eval::{Evaluation, nnue::Network};
 use idaten::unstable::simd::Tier;
 use idaten::unstable::types::Random;
@@ -129,6 +129,18 @@ fn a_network_survives_loading_and_widening() {
     assert_eq!(values(&widest, None), values(&file, None));
     assert!(widest.len() <= 4 << 20);
     assert!(model.widened(32, 1).is_err());
+}
+
+#[test]
+fn weights_at_the_edges_of_a_byte_give_the_same_values_however_they_are_stored() {
+    let mut weights = Weights::from_bytes(&noisy(Kind::Idaten, 256).to_file()).unwrap();
+    for edge in [-129, -128, 127, 128] {
+        weights.factors[FACTORS * 256..].iter_mut().step_by(7).for_each(|bias| *bias = edge << FRACTION_BITS);
+        // No pawn stands on the last rank, so this changes only whether the rows fit in bytes.
+        let mut wide = weights.clone();
+        wide.factors[OFF_BOARD * 256] = 1000 << FRACTION_BITS;
+        assert_eq!(values(&weights.to_bytes(), Some(1)), values(&wide.to_bytes(), Some(1)), "{edge}");
+    }
 }
 
 #[test]
