@@ -22,8 +22,12 @@ const BITS: usize = 256;
 const HEAD_BITS: usize = 15;
 
 /// The kinds in the order that hands are written, and how many a set has.
-pub const SET: [(PieceKind, usize); 7] =
-    [(Pawn, 18), (Lance, 4), (Knight, 4), (Silver, 4), (Gold, 4), (Bishop, 2), (Rook, 2)];
+pub const SET: [(PieceKind, usize); 7] = {
+    const fn all(kind: PieceKind) -> (PieceKind, usize) {
+        (kind, kind.in_set() as usize)
+    }
+    [all(Pawn), all(Lance), all(Knight), all(Silver), all(Gold), all(Bishop), all(Rook)]
+};
 
 /// Each kind's code on the board, in hand and out of play, first bit first. `p` is promotion and `c` colour.
 type Spellings = [[&'static str; 3]; 7];
