@@ -59,7 +59,7 @@ impl<B: Stored> Rows<'_, B> {
 
     #[inline(always)]
     pub fn adjust<S: Simd>(&self, simd: S, sums: &mut [Block], added: &[usize], removed: &[usize]) {
-        // Long runs of one row load best, and four blocks still fit the registers of AVX2.
+        // Long runs of one row load best. Four blocks fill the registers of AVX2, and rows of bytes spill a few.
         let whole = self.blocks / 4 * 4;
         for first in (0..whole).step_by(4) {
             self.adjust_run::<S, 4>(simd, sums, first, added, removed);
