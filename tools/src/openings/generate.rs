@@ -101,6 +101,8 @@ impl Recipe {
             }
             return Ok(None);
         }
+        // The glances would sway the verdict, which anyone should be able to repeat from the position alone.
+        engine.prepare()?;
         Ok((!position.in_check() && self.is_level(engine, &position, self.nodes)?).then_some(position))
     }
 

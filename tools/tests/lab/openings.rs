@@ -20,10 +20,12 @@ fn they_are_distinct_level_and_the_same_on_any_number_of_threads() {
     let mut engine = Engine::new();
     engine.set_option("Threads", "1").unwrap();
     engine.set_option("USI_Hash", "4").unwrap();
+    engine.set_option("USI_OwnBook", "false").unwrap();
     for position in positions {
         assert_eq!(position.moves().len(), 10);
+        engine.prepare().unwrap();
         let score = engine.go(&position, Limits::nodes(4000), |_| {}).unwrap().wait().progress.variations[0].score;
-        assert!(matches!(score, Score::Centipawns(-300..=300)), "{position:?}: {score}");
+        assert!(matches!(score, Score::Centipawns(-100..=100)), "{position:?}: {score}");
     }
 }
 
