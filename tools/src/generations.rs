@@ -50,6 +50,8 @@ pub struct Generation {
     pub loss: Loss,
     /// Against the best before it.
     pub pairs: Pentanomial,
+    /// Nodes a move in those games. `None` means `nodes`.
+    pub test_nodes: Option<u64>,
     pub accepted: bool,
     /// The SHA-256 of its network.
     pub network: String,
@@ -70,6 +72,8 @@ pub struct Plan {
     pub games: u32,
     pub nodes: u64,
     pub pairs: u64,
+    /// Nodes a move in the test, at any size. `None` takes the self-play's, where a gain in deeper searches may not show.
+    pub test_nodes: Option<u64>,
     /// If it is more than the best network's, that is widened. `None` keeps the last generation's.
     pub width: Option<usize>,
     pub recipe: Recipe,
@@ -170,7 +174,12 @@ impl<'a> Lineage<'a> {
         let training = lap();
 
         let candidate = Judge::load(&trained.file, Judge::FV_SCALE)?;
-        let duel = Duel { judges: [&candidate, &best], nodes, pairs: scaled(plan.pairs, share.sqrt()), seed };
+        let duel = Duel {
+            judges: [&candidate, &best],
+            nodes: plan.test_nodes.unwrap_or(nodes),
+            pairs: scaled(plan.pairs, share.sqrt()),
+            seed,
+        };
         let pairs = duel.run(plan.threads, watch)?;
         let generation = Generation {
             number,
@@ -183,6 +192,7 @@ impl<'a> Lineage<'a> {
             trained_on: trained.positions,
             loss: trained.loss,
             pairs,
+            test_nodes: Some(duel.nodes),
             accepted: 2 * pairs[4] + pairs[3] > 2 * pairs[0] + pairs[1],
             network: hash(&trained.file)?,
             seconds: [playing, training, lap()],

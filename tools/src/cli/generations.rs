@@ -28,6 +28,9 @@ pub struct Args {
     /// Pairs of games that test a network, at full size
     #[arg(long, value_name = "N", default_value_t = 600, value_parser = value_parser!(u64).range(1..=4000))]
     rounds: u64,
+    /// Nodes a move in that test [default: as in the generation's games]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MOST_NODES))]
+    test_nodes: Option<u64>,
     /// Accumulator values for each side. It may grow during a run [default: as it was, or 128]
     #[arg(long, value_name = "N")]
     width: Option<usize>,
@@ -66,6 +69,7 @@ pub fn run(args: Args, stop: &Stop) -> Result<()> {
         games: args.games,
         nodes: args.nodes,
         pairs: args.rounds,
+        test_nodes: args.test_nodes,
         width: args.width,
         recipe: args.recipe.recipe(),
         window: args.window,

@@ -164,7 +164,8 @@ fn generations_run_end_to_end_and_go_on_from_a_clone() {
     assert_eq!(git("-C first status --porcelain"), "A  notes.txt\n");
 
     git("clone first second");
-    let history = lab.json(&format!("{command} --out second/run --width 64 --last 2"));
+    let history = lab.json(&format!("{command} --out second/run --width 64 --last 2 --test-nodes 50"));
+    assert_eq!([&history[0]["test_nodes"], &history[1]["test_nodes"]], [10, 50]);
     assert_eq!(history[1]["architecture"]["width"], 64);
     assert_eq!([&history[0]["afresh"], &history[1]["afresh"]], [true, false]);
     lab.write("second/run/work/training/network.idn", "");
