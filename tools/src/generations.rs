@@ -72,7 +72,7 @@ pub struct Plan {
     pub games: u32,
     pub nodes: u64,
     pub pairs: u64,
-    /// Nodes a move in the test, at any size. `None` takes the self-play's, where a gain in deeper searches may not show.
+    /// Nodes a move in the test, at any size. `None` takes the self-play's.
     pub test_nodes: Option<u64>,
     /// If it is more than the best network's, that is widened. `None` keeps the last generation's.
     pub width: Option<usize>,
