@@ -12,8 +12,6 @@ use crate::types::{Move, Random};
 const NO_BOOK: &str = "no_book";
 /// docs/books.md has the command that builds it.
 const BUILT_IN: &[u8] = include_bytes!("../book/built_in.db");
-/// Its values lie so close together that the usual margin would take in every move, and cost strength.
-const BUILT_IN_MARGIN: i64 = 4;
 
 #[derive(PartialEq, Eq)]
 enum Origin {
@@ -120,11 +118,8 @@ impl Shelf {
         limits: &Limits,
         options: &BookOptions,
     ) -> Option<(Decision, Vec<Variation>)> {
-        let (origin, book) = self.open.as_ref().filter(|_| !limits.infinite)?;
-        let (board, ply, mut policy) = (position.board(), position.ply(), options.policy.clone());
-        if *origin == Origin::BuiltIn {
-            policy.margin = policy.margin.min(BUILT_IN_MARGIN);
-        }
+        let (_, book) = self.open.as_ref().filter(|_| !limits.infinite)?;
+        let (board, ply, policy) = (position.board(), position.ply(), &options.policy);
         // A book knows nothing of the game so far, and could walk into a draw or a perpetual check.
         let repeats = |mv: Move| position.boards().contains(&board.after(mv));
         let mut moves = book.moves(board, ply, policy.matching).ok()?;
