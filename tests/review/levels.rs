@@ -47,7 +47,9 @@ fn a_level_searches_less_the_lower_it_is_on_any_number_of_threads() {
 #[test]
 fn a_level_forgets_an_analysis_and_obeys_resign_value() {
     let (mut engine, game) = (Engine::new(), position("startpos moves 7g7f 3c3d 2g2f 8c8d 2f2e 8d8e"));
-    [("USI_Hash", "1"), ("SkillLevel", "12")].iter().for_each(|(name, value)| engine.set_option(name, value).unwrap());
+    for (name, value) in [("USI_Hash", "1"), ("SkillLevel", "12"), ("USI_OwnBook", "false")] {
+        engine.set_option(name, value).unwrap();
+    }
     let play = |engine: &mut Engine, game| engine.go(game, Limits::depth(9), |_| {}).unwrap().wait();
     let before = play(&mut engine, &game).progress.variations;
     engine.set_option("SkillLevel", "20").unwrap();
