@@ -125,3 +125,13 @@ impl Transformer {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::eval::nnue::Network;
+
+    #[test]
+    fn the_built_in_network_has_rows_of_bytes() {
+        assert!(Network::from_bytes(include_bytes!("../../../network/network.idn")).unwrap().transformer.is_narrow);
+    }
+}
