@@ -74,7 +74,7 @@ pub struct Plan {
     pub pairs: u64,
     /// Nodes a move in the test, at any size. `None` takes the self-play's.
     pub test_nodes: Option<u64>,
-    /// If it is more than the best network's, that is widened. `None` keeps the last generation's.
+    /// If it is more than the best network's, that is widened. `None` takes the larger of that and the last one's.
     pub width: Option<usize>,
     pub recipe: Recipe,
     /// How many generations' games each one learns from. A network that sees a game often learns it by heart.
@@ -93,6 +93,20 @@ pub struct Plan {
     pub plot: Plotter,
 }
 
+/// The generations of a run, which may be going on.
+pub fn read_history(dir: &Path) -> Result<Vec<Generation>> {
+    let mut history = Vec::new();
+    FOLDER.read_header::<Header>(dir)?;
+    FOLDER.read_log(dir, |generation| extend(&mut history, generation))?;
+    Ok(history)
+}
+
+fn extend(history: &mut Vec<Generation>, generation: Generation) -> Result<()> {
+    ensure!(generation.number as usize == history.len() + 1, "the generations are out of order");
+    history.push(generation);
+    Ok(())
+}
+
 pub struct Lineage<'a> {
     plan: &'a Plan,
     dir: &'a Path,
@@ -103,11 +117,7 @@ pub struct Lineage<'a> {
 impl<'a> Lineage<'a> {
     pub fn open(plan: &'a Plan, dir: &'a Path) -> Result<Self> {
         let (header, mut history) = (Header { seed: plan.recipe.seed }, Vec::new());
-        let replay = |generation: Generation| {
-            ensure!(generation.number as usize == history.len() + 1, "the generations are out of order");
-            history.push(generation);
-            Ok(())
-        };
+        let replay = |generation| extend(&mut history, generation);
         let journal = FOLDER.open(dir, &header, |recorded| ensure_same(recorded, &header), replay)?;
         if !dir.join(IGNORED).exists() {
             replace(&dir.join(IGNORED), b"/.lock\n/work/\n*.part\n")?;
@@ -140,7 +150,8 @@ impl<'a> Lineage<'a> {
         let scaled = |full: u64, share: f64| (full as f64 * share).round().max(1.0) as u64;
         let (games, nodes) = (scaled(plan.games.into(), share) as u32, scaled(plan.nodes, share.powf(0.4)));
         let seed = plan.recipe.seed.wrapping_mul(1 << 20).wrapping_add(number.into());
-        let width = plan.width.or(self.history.last().map(|last| last.architecture.width));
+        let widths = self.history.last().into_iter().chain(self.champion()).map(|it| it.architecture.width);
+        let width = plan.width.or(widths.max());
         let architecture = Architecture::new(Kind::Idaten, width)?;
         let (path, has_best) = (self.dir.join(BEST), self.champion().is_some());
         let best = if has_best { Judge::load(&path, Judge::FV_SCALE)? } else { Judge::material() };

@@ -9,7 +9,7 @@ use super::Usage;
 use super::flags::{MOST_GAMES, MOST_NODES, MemoryFlags, ThreadFlags};
 use super::terminal::{note, print_figures, watched};
 use super::train::{RecipeFlags, within};
-use crate::generations::{Lineage, Plan};
+use crate::generations::{Generation, Lineage, Plan, read_history};
 use crate::report::{generation_line, generations_text, loss_page};
 use crate::stop::Stop;
 use crate::train::{Architecture, Kind};
@@ -42,7 +42,7 @@ pub struct Args {
     /// Train from random weights, not from the best network. It suits a large window
     #[arg(long)]
     afresh: bool,
-    /// Stop after the generation of this number
+    /// Stop after the generation of this number. With 0, only print the history
     #[arg(long, value_name = "N", default_value_t = 999, value_parser = value_parser!(u32).range(0..=999))]
     last: u32,
     /// After this long in all, stop once two generations in a row have not gained
@@ -65,6 +65,10 @@ pub struct Args {
 
 pub fn run(args: Args, stop: &Stop) -> Result<()> {
     Architecture::new(Kind::Idaten, args.width).map_err(Usage)?;
+    let print = |history: Vec<Generation>| print_figures(&history, args.json, |history| generations_text(history));
+    if args.last == 0 {
+        return print(read_history(&args.out)?);
+    }
     let plan = Plan {
         games: args.games,
         nodes: args.nodes,
@@ -86,7 +90,7 @@ pub fn run(args: Args, stop: &Stop) -> Result<()> {
     loop {
         if let Some(reason) = lineage.end() {
             note(&format!("stopping: {reason}"));
-            return print_figures(&lineage.history, args.json, |history| generations_text(history));
+            return print(lineage.history);
         }
         note(&generation_line(watched(stop, |watch| lineage.advance(watch))?));
     }

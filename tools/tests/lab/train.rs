@@ -168,6 +168,13 @@ fn generations_run_end_to_end_and_go_on_from_a_clone() {
     assert_eq!([&history[0]["test_nodes"], &history[1]["test_nodes"]], [10, 50]);
     assert_eq!(history[1]["architecture"]["width"], 64);
     assert_eq!([&history[0]["afresh"], &history[1]["afresh"]], [true, false]);
+
+    // Suppose that the wider network won, and that a narrower one from random weights then lost.
+    let (log, mut entries) = ("second/run/generations.jsonl", [0, 1, 0].map(|index| history[index].clone()));
+    (entries[1]["accepted"], entries[2]["accepted"], entries[2]["number"]) = (true.into(), false.into(), 3.into());
+    lab.write(log, &entries.map(|entry| format!("{entry}\n")).concat());
+    assert_eq!(lab.json(&format!("{command} --out second/run --last 4"))[3]["architecture"]["width"], 64);
+
     lab.write("second/run/work/training/network.idn", "");
     lab.write("second/run/network.idn", "something else");
     lab.refuses(&format!("{command} --out second/run"), 1, "is not the network of generation");
@@ -180,4 +187,15 @@ fn a_run_of_version_1_that_has_stalled_is_not_continued() {
     lab.write("run/generations.jsonl", include_str!("../data/generations-v1/generations.jsonl"));
     lab.refuses("generations --out run --min-hours 0", 0, "two generations in a row have not gained");
     lab.refuses("generations --out run --srand 2", 1, "seed is 2, not 1");
+}
+
+#[test]
+fn printing_the_history_needs_no_settings_and_writes_nothing() {
+    let lab = Lab::new();
+    lab.write("run/run.json", r#"{"version": 1, "seed": 5}"#);
+    lab.write("run/generations.jsonl", include_str!("../data/generations-v1/generations.jsonl"));
+    assert_eq!(lab.json("generations --out run --last 0")[1]["positions"], 58);
+    assert_eq!(lab.path("run").read_dir().unwrap().count(), 2);
+    lab.refuses("generations --out typo --last 0", 1, "cannot read");
+    assert!(!lab.path("typo").exists());
 }
