@@ -202,7 +202,36 @@ fn a_copy_or_an_autosave_of_a_dated_game_and_a_review_are_not_more_games() {
     }
     assert_eq!(idaten(folder.path(), "analyse r -o r --to kif --nodes 100 --threads 1 --hash 1").0, 0);
     build(folder.path(), "a.db --records r --positions 0");
-    assert_eq!(moves(&Book::open(folder.path().join("a.db")).unwrap(), "startpos"), "2g2f none 0 0 1, 7g7f none 0 0 1");
+    assert_eq!(moves(&Book::open(folder.path().join("a.db")).unwrap(), "startpos"), "7g7f none 0 0 1, 2g2f none 0 0 1");
+}
+
+#[test]
+fn the_forms_of_one_game_count_once_in_any_order_of_runs() {
+    let dated = |moves: &str| format!("開始日時：2026/01/01\n{moves}");
+    let forms = [
+        ("a", dated("▲７六歩")),
+        ("b", dated("▲７六歩△３四歩▲２六歩\nまで3手で先手の勝ち")),
+        ("c", dated("▲７六歩△３四歩")),
+        // Another game of that day.
+        ("d", dated("▲７六歩△８四歩\nまで2手で後手の勝ち")),
+        ("e", "▲２六歩".into()),
+    ];
+    let folder = TempDir::new().unwrap();
+    for (name, text) in forms {
+        fs::create_dir(folder.path().join(name)).unwrap();
+        fs::write(folder.path().join(name).join("game.kif"), text).unwrap();
+    }
+    fs::create_dir(folder.path().join("f")).unwrap();
+    assert_eq!(idaten(folder.path(), "analyse e -o f --to kif --nodes 100 --threads 1 --hash 1").0, 0);
+    for order in ["abcdef", "fedcba", "bdacfeb", "cdabefa"] {
+        for name in order.chars() {
+            build(folder.path(), &format!("{order}.db --records {name} --positions 0"));
+        }
+        let book = Book::open(folder.path().join(format!("{order}.db"))).unwrap();
+        assert_eq!(moves(&book, "startpos"), "7g7f none 0 0 2, 2g2f none 0 0 1", "{order}");
+        let replies = probe(&folder.path().join(format!("{order}.db")), &position("startpos moves 7g7f"));
+        assert_eq!(Vec::from_iter(replies.iter().map(|found| found.count)), [1, 1], "{order}");
+    }
 }
 
 #[test]

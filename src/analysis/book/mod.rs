@@ -5,9 +5,13 @@
 
 mod builder;
 mod checksum;
+mod counted;
 mod games;
 mod graph;
 
 pub use builder::{BuildOptions, Builder};
-pub use checksum::{CHECKSUM_PREFIX, has_built_values};
-pub use games::{GameTally, may_be_copy};
+pub use checksum::has_built_values;
+pub use games::GameTally;
+
+/// Starts the comments that a build keeps at the top of a book. The number is their version.
+pub const MARK: &str = "idaten 1 ";

@@ -1,6 +1,5 @@
 //! `idaten book build`.
 
-use std::cmp::Reverse;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -8,8 +7,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 
-use super::file::{LABEL, MARK, describe, is_canonical, load, refuse_losses, save};
-use crate::analysis::book::{BuildOptions, Builder, GameTally, has_built_values, may_be_copy};
+use super::file::{describe, is_canonical, label_for, load, network_of, refuse_losses, save};
+use crate::analysis::book::{BuildOptions, Builder, GameTally, MARK, has_built_values};
 use crate::book::{Format, Losses, MemoryBook};
 use crate::cli::options::EngineOptions;
 use crate::cli::save::cannot_write;
@@ -82,22 +81,24 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     let mut builder = Builder::new(table, engine, BuildOptions { roots, positions, plies, width, nodes });
     if builder.searched() < builder.goal() {
         // Minimax over two networks' values would mean nothing.
-        let old = builder.header_comments().extract_if(.., |line| line.starts_with(LABEL)).last();
-        let old = old.as_ref().map(|line| &line[LABEL.len()..]);
+        let old = builder.header_comments().extract_if(.., |line| network_of(line).is_some()).last();
+        let old = old.as_deref().and_then(network_of);
         let cause = match old {
             Some(old) => format!("its values are from the network {old}, and this is {evaluation}"),
             None => "it does not say which network its values are from: name that one with --option".into(),
         };
         let is_same = !builder.has_values() || old.map_or(!is_implicit_network, |old| old == evaluation);
         claim.ensure_ours(&cause, |_| is_same).with_context(|| cannot_write(path))?;
-        builder.header_comments().insert(0, format!("{LABEL}{evaluation}"));
-    }
-    if format == Format::Ybb {
-        builder.header_comments().retain(|line| line.starts_with(LABEL));
+        builder.header_comments().insert(0, label_for(&evaluation));
+    } else if positions > 0 {
+        note!(
+            "nothing is searched, since the book has {} searched positions: give a larger --positions",
+            builder.searched()
+        );
     }
     let save = |builder: &mut Builder<_>| {
-        let mut losses = Losses::default();
-        save(builder.table(), path, &claim, &mut losses).map(|()| losses)
+        let (table, mut losses) = (builder.table(), Losses::default());
+        save(table, path, &claim, &mut losses).map(|()| (table.positions(), losses))
     };
     // The first save comes before any search, in case the file cannot be written.
     let mut due = Instant::now();
@@ -113,8 +114,8 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
             last => break last,
         }
     };
-    describe(save(&mut builder)?).for_each(|loss| note!("warning: left out {loss}"));
-    let (positions, searched) = (builder.table().positions(), builder.searched());
+    let ((positions, losses), searched) = (save(&mut builder)?, builder.searched());
+    describe(losses).for_each(|loss| note!("warning: left out {loss}"));
     if (1..positions).contains(&searched) {
         note!("the other positions hold the games' moves with no values: --positions {positions} searches them all");
     }
@@ -128,22 +129,16 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
 }
 
 fn tally(book: &MemoryBook, folder: &Path, plies: u32) -> Result<GameTally> {
-    let (mut tally, mut games, mut copies) = (GameTally::new(book), 0, Vec::new());
+    let (mut tally, mut games) = (GameTally::new(book), 0);
     for found in input::folder(folder) {
         let (file, parsed) = found?;
         let file = file.canonicalize().unwrap_or(file);
         games += parsed.games.len();
         let is_alone = parsed.games.len() == 1;
         for game in input::report_warnings(parsed) {
-            if may_be_copy(&game) {
-                copies.push((file.clone(), game, is_alone))
-            } else {
-                tally.add(&file, &game, is_alone, plies)
-            }
+            tally.add(&file, &game, is_alone, plies);
         }
     }
-    copies.sort_by_cached_key(|(_, game, _)| Reverse(game.to_position().moves().len()));
-    copies.iter().for_each(|(file, game, is_alone)| tally.add(file, game, *is_alone, plies));
     ensure!(games > 0, "{} holds no game record", folder.display());
     note!("{games} games");
     Ok(tally)

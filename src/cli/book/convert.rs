@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::file::{MARK, describe, is_canonical, label, load, refuse_losses, save};
-use crate::analysis::book::has_built_values;
+use super::file::{describe, is_canonical, label, load, refuse_losses, save};
+use crate::analysis::book::{MARK, has_built_values};
 use crate::book::{BookMove, Losses, MemoryBook};
 use crate::cli::save::cannot_write;
 use crate::sys::file::{self, WriteLock};
@@ -33,26 +33,32 @@ fn is_earlier_conversion(path: &Path, new: &MemoryBook) -> bool {
     let mut remarks = old.header_comments.iter().filter(|line| !line.starts_with(MARK));
     // Only the values of an unedited build give way, and only to those of the same network.
     let is_earlier_build = label(&old).is_some() && label(&old) == label(new) && has_built_values(&old);
-    // A shared move with equal value and depth shows that they are one book, so other values may differ by minimax
-    // back-up.
-    let is_one_book = old.boards().any(|(board, old)| {
-        let mut moves = new.get(&board).into_iter().flat_map(|entry| &entry.moves).filter(|it| it.depth > 0);
-        moves.any(|new| old.moves.iter().any(|old| (old.mv, old.value, old.depth) == (new.mv, new.value, new.depth)))
-    });
+    let is_one_book = is_earlier_build && shares_a_search(&old, new);
     let are_kept = old.boards().all(|(board, old)| {
         let Some(entry) = new.get(&board) else { return false };
         let is_kept = |old: &BookMove| {
-            let goes_on = || is_one_book && board.is_legal(old.mv) && new.get(&board.after(old.mv)).is_some();
-            let is_as_good = |new: &BookMove| {
-                let is_same = (new.value, new.depth) == (old.value, old.depth)
-                    && old.ponder.is_none_or(|reply| new.ponder == Some(reply));
-                let keeps_reply = old.ponder.is_none() || new.ponder.is_some();
-                let has_no_value = (old.value, old.depth) == (0, 0);
-                is_same || (keeps_reply && (has_no_value || (is_earlier_build && (new.depth > old.depth || goes_on()))))
-            };
-            entry.moves.iter().any(|new| new.mv == old.mv && new.count.max(1) >= old.count && is_as_good(new))
+            // Minimax back-up changes the value of a move that leads on in the book.
+            let is_backed_up = is_one_book && board.is_legal(old.mv) && new.get(&board.after(old.mv)).is_some();
+            let is_later = |new: &BookMove| is_backed_up || (is_earlier_build && new.depth > old.depth);
+            entry.moves.iter().any(|new| covers(new, old, is_later(new)))
         };
         old.moves.iter().all(is_kept) && old.comments.iter().all(|comment| entry.comments.contains(comment))
     });
     are_kept && remarks.all(|line| new.header_comments.contains(line)) && is_canonical(&old, path)
+}
+
+/// Whether two books have a searched move in common, with equal value and depth.
+fn shares_a_search(old: &MemoryBook, new: &MemoryBook) -> bool {
+    old.boards().any(|(board, old)| {
+        let mut moves = new.get(&board).into_iter().flat_map(|entry| &entry.moves).filter(|it| it.depth > 0);
+        moves.any(|new| old.moves.iter().any(|old| (old.mv, old.value, old.depth) == (new.mv, new.value, new.depth)))
+    })
+}
+
+/// Whether `new` says all that `old` does. `is_later` lets its value take the place of the old one.
+fn covers(new: &BookMove, old: &BookMove, is_later: bool) -> bool {
+    let is_same =
+        (new.value, new.depth) == (old.value, old.depth) && old.ponder.is_none_or(|it| new.ponder == Some(it));
+    let (keeps_reply, had_no_value) = (old.ponder.is_none() || new.ponder.is_some(), (old.value, old.depth) == (0, 0));
+    new.mv == old.mv && new.count.max(1) >= old.count && (is_same || (keeps_reply && (had_no_value || is_later)))
 }

@@ -7,26 +7,31 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::analysis::book::CHECKSUM_PREFIX;
+use crate::analysis::book::MARK;
 use crate::book::{Format, Losses, MemoryBook};
 use crate::cli::save::{self, cannot_write};
 use crate::engine::files::open_book;
 use crate::sys::file::{WriteLock, read_text};
 
-/// Starts the comments that a build keeps at the top of a book. The number is their version.
-pub const MARK: &str = "idaten 1 ";
-pub const LABEL: &str = "idaten 1 network ";
+pub fn label_for(network: &str) -> String {
+    format!("{MARK}network {network}")
+}
+
+/// The network that a comment names, if it is a label.
+pub fn network_of(comment: &str) -> Option<&str> {
+    comment.strip_prefix(&label_for(""))
+}
 
 fn side_file(book: &Path) -> PathBuf {
     book.with_added_extension("idaten")
 }
 
 fn side_label(book: &Path) -> Option<String> {
-    read_text(&side_file(book), 1).ok().map(|text| text.trim_end().to_owned()).filter(|text| text.starts_with(LABEL))
+    read_text(&side_file(book), 1).ok().map(|text| text.trim_end().to_owned()).filter(|text| network_of(text).is_some())
 }
 
 pub fn label(table: &MemoryBook) -> Option<&String> {
-    table.header_comments.iter().find(|line| line.starts_with(LABEL))
+    table.header_comments.iter().find(|line| network_of(line).is_some())
 }
 
 pub fn load(path: &Path, losses: &mut Losses) -> Result<MemoryBook> {
@@ -55,8 +60,8 @@ pub fn save(table: &MemoryBook, path: &Path, claim: &WriteLock, losses: &mut Los
 fn write(table: &MemoryBook, path: &Path, out: &mut dyn Write, losses: &mut Losses) -> io::Result<()> {
     table.write(Format::named(path), out, losses)?;
     if Format::named(path) == Format::Ybb {
-        let has_checksum = table.header_comments.iter().any(|line| line.starts_with(CHECKSUM_PREFIX));
-        losses.comments -= usize::from(label(table).is_some()) + usize::from(has_checksum);
+        // A build's own comments are of no use without the counts and replies, whose loss is reported.
+        losses.comments -= table.header_comments.iter().filter(|line| line.starts_with(MARK)).count();
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::check::{self, parse_shape};
 use super::{archive, download};
-use crate::engine::networks::{FILE_NAMES, Installed, Loaded, LockedStore, PROGRESS_FILE, Request, Store};
+use crate::engine::networks::{FILE_NAMES, Installed, Loaded, LockedStore, PROGRESS_FILE, RECORD, Request, Store};
 use crate::eval::nnue::ShapeHint;
 use crate::play::{Catalogue, EngineError, Name};
 use crate::sys::Sha256;
@@ -207,4 +207,15 @@ fn save_to_store(
 pub fn lock(store: &Store) -> Result<LockedStore<'_>> {
     let locked = store.lock(|| note!("waiting for another idaten net to finish"));
     locked.with_context(|| format!("cannot write in {}", store.root().display()))
+}
+
+/// Fails if an installed network's folder holds a file that adding it did not put there. Hidden files are the system's.
+pub fn ensure_nothing_added(folder: &Path) -> Result<()> {
+    for entry in folder.read_dir()? {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        let is_stored = FILE_NAMES.iter().chain(&[RECORD, PROGRESS_FILE]).any(|&stored| stored == name);
+        let is_ours = is_stored || archive::is_licence(&name) || name.starts_with('.');
+        ensure!(is_ours, "{} was not installed, so it may be yours: move or delete it", folder.join(name).display());
+    }
+    Ok(())
 }

@@ -7,13 +7,13 @@ mod download;
 mod list;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use add::lock;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Subcommand;
 
-use crate::engine::networks::{FILE_NAMES, PROGRESS_FILE, RECORD, Source, Store};
+use crate::engine::networks::{Source, Store};
 use crate::eval::nnue::ShapeHint;
 use crate::play::{Catalogue, Name};
 use crate::sys::file::read_text;
@@ -81,7 +81,7 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
             let is_foreign = folder.exists() && !store.names().contains(name);
             ensure!(!is_foreign, "{} has no network.json, so it may be yours: move or delete it", folder.display());
             ensure_installed(&store, name)?;
-            ensure_nothing_added(&folder)?;
+            add::ensure_nothing_added(&folder)?;
             let was_chosen = store.choice().is_ok_and(|choice| choice.as_ref() == Some(name));
             locked.remove(name).with_context(|| format!("cannot remove {}", store.folder(name).display()))?;
             writeln!(out, "removed {name}")?;
@@ -91,17 +91,6 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
             Ok(())
         }
     }
-}
-
-/// Hidden files are the system's.
-fn ensure_nothing_added(folder: &Path) -> Result<()> {
-    for entry in folder.read_dir()? {
-        let name = entry?.file_name().to_string_lossy().into_owned();
-        let is_stored = FILE_NAMES.iter().chain(&[RECORD, PROGRESS_FILE]).any(|&stored| stored == name);
-        let is_ours = is_stored || archive::is_licence(&name) || name.starts_with('.');
-        ensure!(is_ours, "{} was not installed, so it may be yours: move or delete it", folder.join(name).display());
-    }
-    Ok(())
 }
 
 fn ensure_installed(store: &Store, name: &Name) -> Result<()> {

@@ -26,10 +26,10 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     pub eval_file: Option<PathBuf>,
     /// All or part of the shape of an nn.bin that does not tell its own
-    #[arg(long, value_name = "SHAPE", value_parser = |text: &str| text.parse::<ShapeHint>().map_err(|()| "it is no shape"))]
+    #[arg(long, value_name = "SHAPE", requires = "eval_file", value_parser = |text: &str| text.parse::<ShapeHint>().map_err(|()| "it is no shape"))]
     eval_shape: Option<ShapeHint>,
     /// The FV_SCALE of an nn.bin, which sets the scale of the scores
-    #[arg(long, value_name = "N", default_value_t = 16, value_parser = value_parser!(i32).range(1..=128))]
+    #[arg(long, value_name = "N", default_value_t = 16, requires = "eval_file", value_parser = value_parser!(i32).range(1..=128))]
     fv_scale: i32,
     /// Play only the Ith of N parts, which have no game in common
     #[arg(long, value_name = "I/N", default_value = "1/1")]

@@ -1,0 +1,130 @@
+//! The games that a book has counted, so that a copy, an autosave or a review of one is not another game.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use super::MARK;
+use crate::analysis::review::is_annotated;
+use crate::board::{Ending, Position};
+use crate::record::{Record, header};
+use crate::sys::Sha256;
+use crate::types::Square;
+
+const HASH_DIGITS: usize = 12;
+
+/// A game's name in the list.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct GameId {
+    /// A hash of the players, start time and start position, then three characters for each move. So a game's trail starts
+    /// with that of its autosave.
+    trail: String,
+    /// A hash of the file's name and folder, since undated games with the same moves may be two games. It is empty for
+    /// a dated game or a review, which is the same game in any file.
+    place: String,
+}
+
+/// The last ply that has been counted of a game.
+#[derive(Clone, Copy, Default)]
+pub struct Progress {
+    pub in_any_run: u32,
+    pub in_this_run: u32,
+    /// Whether it may come again with more moves.
+    is_open: bool,
+}
+
+#[derive(Default)]
+pub struct CountedGames {
+    games: BTreeMap<GameId, Progress>,
+    /// How often this run has met each undated game in each place.
+    repeats: HashMap<String, u32>,
+}
+
+impl CountedGames {
+    pub fn read(header_comments: &[String]) -> Self {
+        let parse = |word: &str| {
+            let [trail, place, ply] = word.split(':').collect::<Vec<_>>().try_into().ok()?;
+            let (in_any_run, is_open) = (ply.trim_end_matches('+').parse().ok()?, ply.ends_with('+'));
+            Some((
+                GameId { trail: trail.into(), place: place.into() },
+                Progress { in_any_run, in_this_run: 0, is_open },
+            ))
+        };
+        Self { games: header_comments.iter().filter_map(|line| parse(listed_game(line)?)).collect(), ..Self::default() }
+    }
+
+    pub fn write(&self, header_comments: &mut Vec<String>) {
+        header_comments.retain(|line| listed_game(line).is_none());
+        header_comments.extend(self.games.iter().map(|(GameId { trail, place }, progress)| {
+            format!("{MARK}game {trail}:{place}:{}{}", progress.in_any_run, if progress.is_open { "+" } else { "" })
+        }));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.games.is_empty()
+    }
+
+    /// The entry of a game whose main line is `position`. `is_alone` says that its file holds no other.
+    pub fn entry(&mut self, file: &Path, game: &Record, position: &Position, is_alone: bool) -> &mut Progress {
+        let is_dated = game.headers.get(header::START_TIME).is_some();
+        let mut id = GameId { trail: trail(game, position), place: String::new() };
+        if !is_dated && !is_annotated(game) {
+            let place: String = file.iter().rev().take(2).map(|part| format!("/{}", part.display())).collect();
+            let repeat = self.repeats.entry(format!("{}{place}", id.trail)).or_default();
+            *repeat += 1;
+            id.place = hash(&format!("{place} {repeat}"));
+        }
+        let is_unfinished = game.outcome().is_none_or(|it| matches!(it.ending, Ending::Interrupted | Ending::Sealed));
+        // In a list of undated games, one may well go on from where another stops.
+        let is_open = is_unfinished && (is_dated || (is_alone && !id.place.is_empty()));
+
+        let mut progress = Progress { is_open, ..Progress::default() };
+        if let Some((known, old)) = self.find(&id, is_open).and_then(|known| self.games.remove_entry(&known)) {
+            let goes_on = |trail: &str, other: &str, is_open| is_open || trail.len() < other.len();
+            let is_open = goes_on(&id.trail, &known.trail, is_open) && goes_on(&known.trail, &id.trail, old.is_open);
+            progress = Progress { is_open, ..old };
+            id = GameId { trail: id.trail.max(known.trail), place: id.place.max(known.place) };
+        }
+        self.games.entry(id).or_insert(progress)
+    }
+
+    /// The same game in the list: with the same moves, or with more if this one is open, or with fewer if that one is.
+    fn find(&self, id: &GameId, is_open: bool) -> Option<GameId> {
+        let from = |trail: &str, place: &str| self.games.range(GameId { trail: trail.into(), place: place.into() }..);
+        let with_trail = |trail: &str| {
+            [id.place.as_str(), ""].into_iter().filter_map(|place| from(trail, place).next()).find(|(known, _)| {
+                known.trail == trail && (known.place == id.place || known.place.is_empty() || id.place.is_empty())
+            })
+        };
+        let longer = || {
+            let mut longer = from(&id.trail, "").take_while(|(known, _)| is_open && known.trail.starts_with(&id.trail));
+            longer.find(|(known, _)| known.place == id.place)
+        };
+        let shorter = || {
+            let mut found =
+                (HASH_DIGITS..id.trail.len()).step_by(3).rev().filter_map(|length| with_trail(&id.trail[..length]));
+            found.find(|(_, progress)| progress.is_open)
+        };
+        with_trail(&id.trail).or_else(longer).or_else(shorter).map(|(known, _)| known.clone())
+    }
+}
+
+fn listed_game(comment: &str) -> Option<&str> {
+    comment.strip_prefix(MARK)?.strip_prefix("game ")
+}
+
+fn trail(game: &Record, position: &Position) -> String {
+    let headers = [header::BLACK, header::WHITE, header::START_TIME].map(|it| game.headers.get(it).unwrap_or_default());
+    let mut trail = hash(&format!("{} {}", position.boards()[0].to_sfen(1), headers.join("\n")));
+    for mv in position.moves() {
+        // Base 36 holds each origin, destination and promotion in three digits.
+        let number = ((mv.origin_index() * Square::COUNT + mv.to().index()) * 2) as u32 + u32::from(mv.is_promotion());
+        trail.extend(
+            [number / 36 / 36, number / 36 % 36, number % 36].map(|digit| char::from_digit(digit, 36)).iter().flatten(),
+        );
+    }
+    trail
+}
+
+fn hash(text: &str) -> String {
+    Sha256::of(text.as_bytes()).to_string()[..HASH_DIGITS].to_owned()
+}
