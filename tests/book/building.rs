@@ -235,6 +235,23 @@ fn the_forms_of_one_game_count_once_in_any_order_of_runs() {
 }
 
 #[test]
+fn a_review_counts_with_its_game_though_that_goes_on_or_is_numbered_otherwise() {
+    let start = "sfen lnsgkgsnl/1r5b1/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL b - 3 moves 7g7f 3c3d";
+    let folder = TempDir::new().unwrap();
+    fs::create_dir(folder.path().join("r")).unwrap();
+    fs::write(folder.path().join("r/a.usi"), start).unwrap();
+    assert_eq!(idaten(folder.path(), "analyse r -o r --to kif --nodes 100 --threads 1 --hash 1").0, 0);
+    build(folder.path(), "a.db --records r --positions 0");
+    fs::write(folder.path().join("r/a.usi"), format!("{start} 2g2f")).unwrap();
+    // A blank start time is none, so these are two more games.
+    for name in ["r/b.ki2", "r/c.ki2"] {
+        fs::write(folder.path().join(name), "開始日時：\n▲５六歩").unwrap();
+    }
+    build(folder.path(), "a.db --records r --positions 0");
+    assert_eq!(moves(&Book::open(folder.path().join("a.db")).unwrap(), "startpos"), "5g5f none 0 0 2, 7g7f none 0 0 1");
+}
+
+#[test]
 fn a_game_that_was_counted_while_it_was_being_played_counts_once() {
     for (date, pause) in
         [("開始日時：2026/01/01 09:00:00", ""), ("開始日時：2026/01/01", "中断"), ("", "封じ手"), ("", "")]

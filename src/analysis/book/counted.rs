@@ -23,11 +23,11 @@ struct GameId {
     place: String,
 }
 
-/// The last ply that has been counted of a game.
+/// How many of a game's moves have been counted.
 #[derive(Clone, Copy, Default)]
 pub struct Progress {
-    pub in_any_run: u32,
-    pub in_this_run: u32,
+    pub in_any_run: usize,
+    pub in_this_run: usize,
     /// Whether it may come again with more moves.
     is_open: bool,
 }
@@ -42,8 +42,8 @@ pub struct CountedGames {
 impl CountedGames {
     pub fn read(header_comments: &[String]) -> Self {
         let parse = |word: &str| {
-            let [trail, place, ply] = word.split(':').collect::<Vec<_>>().try_into().ok()?;
-            let (in_any_run, is_open) = (ply.trim_end_matches('+').parse().ok()?, ply.ends_with('+'));
+            let [trail, place, count] = word.split(':').collect::<Vec<_>>().try_into().ok()?;
+            let (in_any_run, is_open) = (count.trim_end_matches('+').parse().ok()?, count.ends_with('+'));
             Some((
                 GameId { trail: trail.into(), place: place.into() },
                 Progress { in_any_run, in_this_run: 0, is_open },
@@ -65,7 +65,7 @@ impl CountedGames {
 
     /// The entry of a game whose main line is `position`. `is_alone` says that its file holds no other.
     pub fn entry(&mut self, file: &Path, game: &Record, position: &Position, is_alone: bool) -> &mut Progress {
-        let is_dated = game.headers.get(header::START_TIME).is_some();
+        let is_dated = game.headers.get(header::START_TIME).is_some_and(|time| !time.is_empty());
         let mut id = GameId { trail: trail(game, position), place: String::new() };
         if !is_dated && !is_annotated(game) {
             let place: String = file.iter().rev().take(2).map(|part| format!("/{}", part.display())).collect();
@@ -75,7 +75,7 @@ impl CountedGames {
         }
         let is_unfinished = game.outcome().is_none_or(|it| matches!(it.ending, Ending::Interrupted | Ending::Sealed));
         // In a list of undated games, one may well go on from where another stops.
-        let is_open = is_unfinished && (is_dated || (is_alone && !id.place.is_empty()));
+        let is_open = is_unfinished && (is_alone || id.place.is_empty());
 
         let mut progress = Progress { is_open, ..Progress::default() };
         if let Some((known, old)) = self.find(&id, is_open).and_then(|known| self.games.remove_entry(&known)) {
@@ -97,7 +97,7 @@ impl CountedGames {
         };
         let longer = || {
             let mut longer = from(&id.trail, "").take_while(|(known, _)| is_open && known.trail.starts_with(&id.trail));
-            longer.find(|(known, _)| known.place == id.place)
+            longer.find(|(known, _)| known.place == id.place || id.place.is_empty())
         };
         let shorter = || {
             let mut found =

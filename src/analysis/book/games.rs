@@ -30,13 +30,13 @@ impl GameTally {
         let (boards, moves) = (position.boards(), position.moves());
         let counted = self.counted.entry(file, game, &position, is_alone);
         for (index, ply) in (0..moves.len()).zip(position.ply() - moves.len() as u32..=plies) {
-            for (book, last) in [(&mut self.all, &mut counted.in_this_run), (&mut self.fresh, &mut counted.in_any_run)]
+            for (book, count) in [(&mut self.all, &mut counted.in_this_run), (&mut self.fresh, &mut counted.in_any_run)]
             {
                 // A repeated position counts once for a game.
-                if ply > *last && !boards[..index].contains(&boards[index]) {
+                if index >= *count && !boards[..index].contains(&boards[index]) {
                     book.entry(&boards[index], ply).add(BookMove::new(moves[index]));
                 }
-                *last = ply.max(*last);
+                *count = (index + 1).max(*count);
             }
         }
     }
