@@ -77,10 +77,10 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
-    fn widen_i8(self, vector: Self::Vector) -> [Self::Vector; 2] {
+    fn widen_i8(self, vector: Self::Vector, factor: u8) -> [Self::Vector; 2] {
         intrinsics! {
-            let twos = [_mm256_set1_epi16(2), _mm256_set1_epi16(2 << 8)];
-            parts!(byte in [0, 1] => parts!(i in [0, 1] => _mm256_maddubs_epi16(twos[byte], vector[i])))
+            let factors = [_mm256_set1_epi16(factor.into()), _mm256_set1_epi16(i16::from(factor) << 8)];
+            parts!(byte in [0, 1] => parts!(i in [0, 1] => _mm256_maddubs_epi16(factors[byte], vector[i])))
         }
     }
 

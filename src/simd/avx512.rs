@@ -75,8 +75,9 @@ where
     }
 
     #[inline(always)]
-    fn widen_i8(self, vector: Self::Vector) -> [Self::Vector; 2] {
-        intrinsics!(parts!(byte in [0, 1] => _mm512_maddubs_epi16(_mm512_set1_epi16(2 << (8 * byte)), vector)))
+    fn widen_i8(self, vector: Self::Vector, factor: u8) -> [Self::Vector; 2] {
+        let factor = i16::from(factor);
+        intrinsics!(parts!(byte in [0, 1] => _mm512_maddubs_epi16(_mm512_set1_epi16(factor << (8 * byte)), vector)))
     }
 
     #[inline(always)]

@@ -78,13 +78,13 @@ impl Simd for Neon {
     }
 
     #[inline(always)]
-    fn widen_i8(self, vector: Self::Vector) -> [Self::Vector; 2] {
+    fn widen_i8(self, vector: Self::Vector, factor: u8) -> [Self::Vector; 2] {
         intrinsics! {
             let words = transmute::<Self::Vector, [int16x8_t; 4]>(vector);
-            [
-                parts!(i in [0, 1, 2, 3] => vreinterpretq_s32_s16(vshrq_n_s16::<7>(vshlq_n_s16::<8>(words[i])))),
-                parts!(i in [0, 1, 2, 3] => vreinterpretq_s32_s16(vshlq_n_s16::<1>(vshrq_n_s16::<8>(words[i])))),
-            ]
+            let bytes = [parts!(i in [0, 1, 2, 3] => vshlq_n_s16::<8>(words[i])), words];
+            parts!(byte in [0, 1] => parts!(i in [0, 1, 2, 3] => {
+                vreinterpretq_s32_s16(vmulq_n_s16(vshrq_n_s16::<8>(bytes[byte][i]), factor.into()))
+            }))
         }
     }
 

@@ -44,8 +44,8 @@ pub trait Simd: Sealed + Copy + Send + Sync + 'static {
     fn sum_of_i32(self, vector: Self::Vector) -> i32;
     fn max_of_i32(self, vector: Self::Vector) -> i32;
 
-    /// Twice the signed low byte of each 16-bit lane, then twice the high one.
-    fn widen_i8(self, vector: Self::Vector) -> [Self::Vector; 2];
+    /// `factor` times the signed low byte of each 16-bit lane, then times the high one. It is below 128.
+    fn widen_i8(self, vector: Self::Vector, factor: u8) -> [Self::Vector; 2];
 
     /// ClippedReLU: the 16-bit lanes of `a` and `b` as bytes in `0..=127`, in the order of [`packus_index`].
     fn crelu_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;

@@ -85,9 +85,9 @@ impl Simd for Scalar {
     }
 
     #[inline]
-    fn widen_i8(self, vector: CacheLine) -> [CacheLine; 2] {
+    fn widen_i8(self, vector: CacheLine, factor: u8) -> [CacheLine; 2] {
         let words: [i16; 32] = cast(vector);
-        [cast(words.map(|word| word << 8 >> 7)), cast(words.map(|word| word >> 8 << 1))]
+        [8, 0].map(|shift| cast(words.map(|word| (word << shift >> 8) * i16::from(factor))))
     }
 
     #[inline]

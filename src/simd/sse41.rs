@@ -74,10 +74,10 @@ impl Simd for Sse41 {
     }
 
     #[inline(always)]
-    fn widen_i8(self, vector: Self::Vector) -> [Self::Vector; 2] {
+    fn widen_i8(self, vector: Self::Vector, factor: u8) -> [Self::Vector; 2] {
         intrinsics! {
-            let twos = [_mm_set1_epi16(2), _mm_set1_epi16(2 << 8)];
-            parts!(byte in [0, 1] => parts!(i in [0, 1, 2, 3] => _mm_maddubs_epi16(twos[byte], vector[i])))
+            let factors = [_mm_set1_epi16(factor.into()), _mm_set1_epi16(i16::from(factor) << 8)];
+            parts!(byte in [0, 1] => parts!(i in [0, 1, 2, 3] => _mm_maddubs_epi16(factors[byte], vector[i])))
         }
     }
 

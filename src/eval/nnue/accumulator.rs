@@ -144,7 +144,7 @@ type FeatureList = ArrayVec<usize, 96>;
 impl FinnyTable {
     fn new(transformer: &FeatureTransformer) -> Self {
         let entries = if transformer.features.has_king_buckets() { 2 * Square::COUNT } else { 2 };
-        let values = transformer.biases().repeat(entries);
+        let values = transformer.biases.repeat(entries);
         let effects = vec![Effects::NONE; if transformer.features == FeatureSet::HalfKpE9 { entries } else { 0 }];
         Self { boards: vec![(Board::EMPTY, 0); entries], effects, values, absent: 0 }
     }

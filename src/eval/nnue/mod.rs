@@ -3,6 +3,7 @@
 
 mod accumulator;
 mod buckets;
+mod byte_rows;
 mod calibration;
 mod classic;
 mod description;

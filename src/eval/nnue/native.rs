@@ -133,8 +133,7 @@ impl Weights {
             Ok::<_, LoadError>(())
         };
         let shape = Self::shape(self.width);
-        let (mut transformer, order) = Network::permuted(shape, FeatureTransformer::new(shape, next_row)?);
-        transformer.narrow_to_i8()?;
+        let (transformer, order) = Network::permuted(shape, FeatureTransformer::new(shape, next_row)?);
         let stacks = LayerStacks::I8(vec![LayerStack::new(shape, &self.layers, &order)]);
         let mut network = Network::assemble(shape, transformer, stacks, None);
         network.scale = Some(self.scale);

@@ -51,10 +51,11 @@ impl Network {
 
     pub(super) fn assemble(
         shape: Shape,
-        transformer: FeatureTransformer,
+        mut transformer: FeatureTransformer,
         stacks: LayerStacks,
         progress: Option<ProgressWeights>,
     ) -> Self {
+        transformer.narrow_to_i8();
         let network = Self { shape, transformer, stacks, progress, calibration: Calibration::NONE, scale: None };
         // Every tier gives the same values, so the measurement is the same on every machine.
         let (tier, mut state) = (Tier::chosen().unwrap_or(Tier::Scalar), NetworkState::new(&network));

@@ -1,13 +1,12 @@
 //! The feature transformer's weights and biases.
 
-use std::array::from_fn;
+use bytemuck::cast_slice_mut;
 
-use bytemuck::{cast, cast_slice, cast_slice_mut};
-
+use super::byte_rows::{Outliers, narrow};
 use super::features::{FE_END, FeatureDelta, FeatureSet};
 use super::shape::{Family, Shape};
 use super::update::{Block, WeightRows};
-use crate::simd::{CacheLine, Scalar, Simd};
+use crate::simd::{CacheLine, Simd};
 use crate::sys::{OutOfMemory, Pages};
 use crate::types::Square;
 
@@ -18,10 +17,11 @@ pub(super) struct FeatureTransformer {
     pub blocks: usize,
     /// Whether the two halves of a row are multiplied pairwise.
     is_pairwise: bool,
-    /// Whether the weights are stored as bytes, a block to a cache line.
-    is_i8: bool,
-    /// The rows of the features, a row of zeros, then the biases.
+    /// The rows of the features, then a row of zeros.
     rows: Pages<CacheLine>,
+    /// Present if the rows are bytes, a block to a cache line.
+    outliers: Option<Outliers>,
+    pub biases: Vec<Block>,
 }
 
 impl FeatureTransformer {
@@ -32,12 +32,15 @@ impl FeatureTransformer {
     ) -> Result<Self, E> {
         let (features, is_pairwise) = (shape.features, shape.family != Family::Classic);
         let blocks = if is_pairwise { 2 * shape.width.div_ceil(128) } else { shape.width.div_ceil(64) };
-        let rows = Pages::zeroed((features.rows() + 2) * 2 * blocks)?;
-        let mut transformer = Self { features, blocks, is_pairwise, is_i8: false, rows };
+        let rows = Pages::zeroed((features.rows() + 1) * 2 * blocks)?;
+        let mut transformer =
+            Self { features, blocks, is_pairwise, rows, outliers: None, biases: vec![[CacheLine::ZERO; 2]; blocks] };
         let mut values = vec![0; shape.width];
-        for row in std::iter::once(transformer.bias_row()).chain(0..features.rows()) {
+        next_row(&mut values)?;
+        set_row(cast_slice_mut(&mut transformer.biases), &values, is_pairwise);
+        for row in 0..features.rows() {
             next_row(&mut values)?;
-            transformer.set_row(row, &values);
+            set_row(transformer.values_mut(row, 1), &values, is_pairwise);
         }
         if features == FeatureSet::Ka2 {
             transformer.coalesce_kings();
@@ -46,23 +49,12 @@ impl FeatureTransformer {
     }
 
     pub fn try_clone(&self) -> Result<Self, OutOfMemory> {
-        Ok(Self { rows: self.rows.try_clone()?, ..*self })
+        Ok(Self { rows: self.rows.try_clone()?, outliers: self.outliers.clone(), biases: self.biases.clone(), ..*self })
     }
 
     fn values_mut(&mut self, first: usize, count: usize) -> &mut [i16] {
-        assert!(!self.is_i8, "narrowing comes last");
+        assert!(self.outliers.is_none(), "narrowing comes last");
         cast_slice_mut(&mut self.rows[2 * first * self.blocks..][..2 * count * self.blocks])
-    }
-
-    fn set_row(&mut self, row: usize, values: &[i16]) {
-        let is_pairwise = self.is_pairwise;
-        let row = self.values_mut(row, 1);
-        if !is_pairwise {
-            return row[..values.len()].copy_from_slice(values);
-        }
-        for (half, values) in row.chunks_mut(row.len() / 2).zip(values.chunks(values.len() / 2)) {
-            half.iter_mut().zip(values).for_each(|(to, value)| *to = value.wrapping_mul(2));
-        }
     }
 
     /// Coalesces `Ka2`'s shared king plane into the friend's and the enemy's, which gives K-P's layout.
@@ -78,38 +70,32 @@ impl FeatureTransformer {
     /// Moves the value at `order[n]` to `n`, in each row or each half of one.
     pub fn permute(&mut self, order: &[usize]) {
         let mut old = vec![0; 64 * self.blocks / (1 + usize::from(self.is_pairwise))];
-        for values in self.values_mut(0, self.bias_row() + 1).chunks_mut(old.len()) {
+        let mut biases = std::mem::take(&mut self.biases);
+        let all = [cast_slice_mut(&mut biases), self.values_mut(0, self.features.rows())];
+        let size = old.len();
+        for values in all.into_iter().flat_map(|all| all.chunks_mut(size)) {
             old.copy_from_slice(values);
             values.iter_mut().zip(order).for_each(|(value, &from)| *value = old[from]);
         }
+        self.biases = biases;
     }
 
-    /// Stores each weight in one byte from now on, if all fit. King-bucketed rows seldom stay in the cache, so reading
-    /// half as much gains more than widening it costs.
-    pub fn narrow_to_i8(&mut self) -> Result<(), OutOfMemory> {
-        debug_assert!(self.is_pairwise, "only doubled values are widened");
-        let blocks: &[[[i16; 32]; 2]] = cast_slice(&self.rows);
-        let (mut lines, mut lost_bits) = (Pages::<CacheLine>::zeroed(blocks.len())?, 0);
-        for (line, [low, high]) in lines.iter_mut().zip(blocks) {
-            *line = cast(from_fn::<i16, 32, _>(|lane| {
-                lost_bits |= (low[lane].wrapping_add(256) | high[lane].wrapping_add(256)) & !511;
-                (low[lane] >> 1 & 255) | (high[lane] >> 1 << 8)
-            }));
+    /// Stores each weight in one byte from now on, if nearly all fit.
+    pub fn narrow_to_i8(&mut self) {
+        if let Some((rows, outliers)) = narrow(self.rows.as_chunks().0, self.blocks, self.unit()) {
+            (self.rows, self.outliers) = (rows, Some(outliers));
         }
-        if lost_bits == 0 {
-            (self.rows, self.is_i8) = (lines, true);
-        }
-        Ok(())
     }
 
-    fn bias_row(&self) -> usize {
-        self.features.rows() + 1
+    /// What a file's weight is multiplied by.
+    #[inline(always)]
+    fn unit(&self) -> u8 {
+        1 + u8::from(self.is_pairwise)
     }
 
-    pub fn biases(&self) -> Vec<Block> {
-        let mut sums = vec![[CacheLine::ZERO; 2]; self.blocks];
-        self.add_sub(Scalar, &mut sums, &[self.bias_row()], &[]);
-        sums
+    #[inline(always)]
+    fn weight_rows<'a, B>(&self, all: &'a [B]) -> WeightRows<'a, B> {
+        WeightRows { all, blocks: self.blocks, unit: self.unit() }
     }
 
     /// An incremental update: writes `from`, with the deltas applied, into `to`.
@@ -121,30 +107,73 @@ impl FeatureTransformer {
         to: &mut [Block],
         deltas: [FeatureDelta; N],
     ) {
-        match self.is_i8 {
-            true => WeightRows { all: &self.rows, blocks: self.blocks }.apply_deltas(simd, from, to, deltas),
-            false => WeightRows { all: self.rows.as_chunks::<2>().0, blocks: self.blocks }
-                .apply_deltas(simd, from, to, deltas),
+        let Some(outliers) = &self.outliers else {
+            return self.weight_rows(self.rows.as_chunks::<2>().0).apply_deltas(simd, from, to, deltas);
+        };
+        self.weight_rows(&self.rows).apply_deltas(simd, from, to, deltas);
+        for delta in deltas {
+            outliers.add_sub(to, &[delta.added], &[delta.removed]);
         }
     }
 
     /// Adds and subtracts any number of rows in place.
     #[inline(always)]
     pub fn add_sub<S: Simd>(&self, simd: S, sums: &mut [Block], added: &[usize], removed: &[usize]) {
-        match self.is_i8 {
-            true => WeightRows { all: &self.rows, blocks: self.blocks }.add_sub(simd, sums, added, removed),
-            false => WeightRows { all: self.rows.as_chunks::<2>().0, blocks: self.blocks }
-                .add_sub(simd, sums, added, removed),
-        }
+        let Some(outliers) = &self.outliers else {
+            return self.weight_rows(self.rows.as_chunks::<2>().0).add_sub(simd, sums, added, removed);
+        };
+        self.weight_rows(&self.rows).add_sub(simd, sums, added, removed);
+        outliers.add_sub(sums, added, removed);
+    }
+}
+
+fn set_row(row: &mut [i16], values: &[i16], is_pairwise: bool) {
+    if !is_pairwise {
+        return row[..values.len()].copy_from_slice(values);
+    }
+    for (half, values) in row.chunks_mut(row.len() / 2).zip(values.chunks(values.len() / 2)) {
+        half.iter_mut().zip(values).for_each(|(to, value)| *to = value.wrapping_mul(2));
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::*;
     use crate::eval::nnue::Network;
+    use crate::simd::Scalar;
+    use crate::types::Random;
 
     #[test]
     fn the_built_in_network_has_rows_of_bytes() {
-        assert!(Network::from_bytes(include_bytes!("../../../network/network.idn")).unwrap().transformer.is_i8);
+        let network = Network::from_bytes(include_bytes!("../../../network/network.idn")).unwrap();
+        assert!(network.transformer.outliers.is_some());
+    }
+
+    #[test]
+    fn rows_of_bytes_give_the_same_sums_whatever_weights_do_not_fit() {
+        let classic = Shape { family: Family::Classic, features: FeatureSet::Kp, width: 128, hidden: [32, 32] };
+        let sfnn = Shape { family: crate::eval::nnue::native::Weights::shape(128).family, ..classic };
+        for (shape, one_in, is_narrowed) in [(classic, 2000, true), (sfnn, 2000, true), (classic, 100, false)] {
+            let mut random = Random::new(1);
+            let mut weight =
+                || if random.below(one_in) == 0 { random.next_u64() as i16 } else { random.next_u64() as i8 as i16 };
+            let next_row = |row: &mut [i16]| {
+                row.fill_with(&mut weight);
+                Ok::<_, OutOfMemory>(())
+            };
+            let wide = FeatureTransformer::new(shape, next_row).unwrap();
+            let mut narrowed = wide.try_clone().unwrap();
+            narrowed.narrow_to_i8();
+            assert_eq!(narrowed.outliers.is_some(), is_narrowed);
+            for added in 0..shape.features.rows() {
+                let [expected, found] = [&wide, &narrowed].map(|transformer| {
+                    let (mut sums, removed) = (transformer.biases.clone(), shape.features.rows() - added);
+                    transformer.apply_deltas(Scalar, &transformer.biases, &mut sums, [FeatureDelta { added, removed }]);
+                    transformer.add_sub(Scalar, &mut sums, &[added / 2, added], &[removed / 2]);
+                    bytemuck::pod_collect_to_vec::<_, i16>(&sums)
+                });
+                assert_eq!(found, expected);
+            }
+        }
     }
 }

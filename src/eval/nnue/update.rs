@@ -6,23 +6,28 @@ use crate::simd::{CacheLine, Simd};
 /// 64 values of 16 bits, which pack into one line of bytes.
 pub(super) type Block = [CacheLine; 2];
 
+#[inline(always)]
+fn load<S: Simd>(simd: S, block: &Block) -> [S::Vector; 2] {
+    [simd.load(&block[0]), simd.load(&block[1])]
+}
+
 /// A way to store a block of weights.
 pub(super) trait WeightBlock {
-    fn load<S: Simd>(&self, simd: S) -> [S::Vector; 2];
+    fn load<S: Simd>(&self, simd: S, unit: u8) -> [S::Vector; 2];
 }
 
 impl WeightBlock for Block {
     #[inline(always)]
-    fn load<S: Simd>(&self, simd: S) -> [S::Vector; 2] {
-        [simd.load(&self[0]), simd.load(&self[1])]
+    fn load<S: Simd>(&self, simd: S, _: u8) -> [S::Vector; 2] {
+        load(simd, self)
     }
 }
 
-/// Weights in one byte: half of each value, in the order of [`Simd::widen_i8`].
+/// Weights in one byte, in the order of [`Simd::widen_i8`].
 impl WeightBlock for CacheLine {
     #[inline(always)]
-    fn load<S: Simd>(&self, simd: S) -> [S::Vector; 2] {
-        simd.widen_i8(simd.load(self))
+    fn load<S: Simd>(&self, simd: S, unit: u8) -> [S::Vector; 2] {
+        simd.widen_i8(simd.load(self), unit)
     }
 }
 
@@ -30,6 +35,8 @@ pub(super) struct WeightRows<'a, B> {
     pub all: &'a [B],
     /// In each row.
     pub blocks: usize,
+    /// What a byte is multiplied by.
+    pub unit: u8,
 }
 
 impl<B: WeightBlock> WeightRows<'_, B> {
@@ -52,9 +59,9 @@ impl<B: WeightBlock> WeightRows<'_, B> {
             rows[pair] = (self.row(deltas[pair].added), self.row(deltas[pair].removed));
         }
         for block in 0..self.blocks {
-            let mut sums = from[block].load(simd);
+            let mut sums = load(simd, &from[block]);
             for (added, removed) in rows {
-                let (added, removed) = (added[block].load(simd), removed[block].load(simd));
+                let (added, removed) = (added[block].load(simd, self.unit), removed[block].load(simd, self.unit));
                 for half in 0..2 {
                     sums[half] = simd.sub_i16(simd.add_i16(sums[half], added[half]), removed[half]);
                 }
@@ -87,13 +94,13 @@ impl<B: WeightBlock> WeightRows<'_, B> {
         let sums = &mut sums[first..][..N];
         let mut tile = [[simd.splat_i32(0); 2]; N];
         for block in 0..N {
-            tile[block] = sums[block].load(simd);
+            tile[block] = load(simd, &sums[block]);
         }
         for (rows, adds) in [(added, true), (removed, false)] {
             for &row in rows {
                 let blocks = &self.all[row * self.blocks + first..][..N];
                 for block in 0..N {
-                    let weights = blocks[block].load(simd);
+                    let weights = blocks[block].load(simd, self.unit);
                     for half in 0..2 {
                         let sum = &mut tile[block][half];
                         *sum = if adds { simd.add_i16(*sum, weights[half]) } else { simd.sub_i16(*sum, weights[half]) };

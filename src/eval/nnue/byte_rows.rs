@@ -1,0 +1,68 @@
+//! The feature transformer's weights in one byte each. Rows seldom stay in the cache, so reading half as much gains more
+//! than widening it costs. A trained network has few weights that do not fit, and those are added one by one.
+
+use std::array::from_fn;
+
+use bytemuck::{cast, cast_slice, cast_slice_mut};
+
+use super::update::Block;
+use crate::simd::CacheLine;
+use crate::sys::Pages;
+
+/// With more than one outlier in this many rows, adding them might cost more than the bytes save.
+const ROWS_PER_OUTLIER: usize = 8;
+
+/// What the bytes leave out of the weights that are too large for them.
+#[derive(Clone, Default)]
+pub(super) struct Outliers {
+    /// Where each row's outliers start, and then where the last one's end.
+    starts: Vec<u16>,
+    /// A place in the row, and the amount.
+    remainders: Vec<(u16, i16)>,
+}
+
+impl Outliers {
+    /// Completes an update that was made with the bytes.
+    #[inline(always)]
+    pub fn add_sub(&self, sums: &mut [Block], added: &[usize], removed: &[usize]) {
+        if self.remainders.is_empty() {
+            return;
+        }
+        for (rows, sign) in [(added, 1), (removed, -1)] {
+            for &row in rows {
+                if self.starts[row] != self.starts[row + 1] {
+                    self.add_row(sums, row, sign);
+                }
+            }
+        }
+    }
+
+    #[cold]
+    fn add_row(&self, sums: &mut [Block], row: usize, sign: i16) {
+        let sums: &mut [i16] = cast_slice_mut(sums);
+        for &(place, remainder) in &self.remainders[self.starts[row].into()..self.starts[row + 1].into()] {
+            sums[usize::from(place)] = sums[usize::from(place)].wrapping_add(remainder.wrapping_mul(sign));
+        }
+    }
+}
+
+/// Rows of `blocks` blocks as bytes, each of which stands for `unit` times itself. `None` if there are too many outliers,
+/// or no memory for the copy.
+pub(super) fn narrow(rows: &[Block], blocks: usize, unit: u8) -> Option<(Pages<CacheLine>, Outliers)> {
+    let (shift, most) = (unit.ilog2(), (rows.len() / blocks / ROWS_PER_OUTLIER).min(u16::MAX.into()));
+    let remainder = |value: i16| value.wrapping_sub(i16::from((value >> shift) as i8) << shift);
+    let (mut lines, mut outliers) = (Pages::<CacheLine>::zeroed(rows.len()).ok()?, Outliers::default());
+    outliers.starts.push(0);
+    for (lines, row) in lines.chunks_mut(blocks).zip(rows.chunks(blocks)) {
+        for (line, [low, high]) in lines.iter_mut().zip(cast_slice::<_, [[i16; 32]; 2]>(row)) {
+            *line = cast(from_fn::<i16, 32, _>(|lane| (low[lane] >> shift & 255) | (high[lane] >> shift << 8)));
+        }
+        let values: &[i16] = cast_slice(row);
+        if values.iter().fold(0, |bits, &value| bits | remainder(value)) != 0 {
+            let remainders = values.iter().enumerate().map(|(place, &value)| (place as u16, remainder(value)));
+            outliers.remainders.extend(remainders.filter(|&(_, remainder)| remainder != 0));
+        }
+        outliers.starts.push(Some(outliers.remainders.len()).filter(|&count| count <= most)? as u16);
+    }
+    Some((lines, outliers))
+}
