@@ -40,7 +40,9 @@ mod eval;
 #[cfg(feature = "fuzz")]
 mod fuzz;
 mod mate;
+mod messages;
 mod play;
+mod protocol;
 mod record;
 mod search;
 mod simd;
@@ -69,10 +71,11 @@ pub use board::{
 pub use book::{Book, BookMove};
 #[cfg(not(target_family = "wasm"))]
 pub use engine::{Engine, MateSearch, OptionFile, Search, Status, Warning};
-pub use mate::MateVerdict;
+pub use mate::{Branch, Finding, FindingKind, MateVerdict, ProblemCheck, Soundness};
 pub use play::{
-    Accuracy, Clock, Conclusion, Decision, EngineError, Event, Limits, MateEvent, MateReport, OptionError, OptionKind,
-    OptionSpec, Progress, SyncEngine, Variation,
+    Accuracy, Clock, Conclusion, Decision, EngineError, Event, Limits, LineError, MateEvent, MateProblem, MateReport,
+    OptionError, OptionKind, OptionSpec, Progress, SyncEngine, Variation,
 };
-pub use record::{Format as RecordFormat, Game, NodeId, NotationError, RecordError, StepError};
+pub use protocol::SyncUsi;
+pub use record::{Format as RecordFormat, Game, Handicap, NodeId, NotationError, RecordError, StepError};
 pub use types::{Color, Move, Origin, ParseMoveError, Piece, PieceKind, Score, Square, Timer};

@@ -8,12 +8,12 @@ use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 
 /// A module may use only those before it.
-const LAYERS: [&str; 18] = [
-    "sys", "simd", "types", "attacks", "board", "eval", "mate", "record", "book", "search", "play", "analysis",
-    "engine", "usi", "csa", "cli", "fuzz", "unstable",
+const LAYERS: [&str; 20] = [
+    "sys", "simd", "types", "messages", "attacks", "board", "eval", "mate", "record", "book", "search", "play",
+    "analysis", "protocol", "engine", "usi", "csa", "cli", "fuzz", "unstable",
 ];
 /// The layers that run with no operating system.
-const CORE: std::ops::RangeInclusive<usize> = 1..=11;
+const CORE: std::ops::RangeInclusive<usize> = 1..=13;
 const MOST_UNSTABLE_ITEMS: usize = 60;
 
 /// From the crate's root, as in `["search", "tt"]`, or from another crate's, as in `["::", "std", "fs"]`.

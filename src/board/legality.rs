@@ -2,6 +2,7 @@
 
 use super::Board;
 use crate::attacks;
+use crate::messages::{Message, message};
 use crate::types::{Bitboard, Move, Origin, PieceKind, Square};
 
 /// A move that the rules forbid.
@@ -16,25 +17,33 @@ pub struct IllegalMove {
 /// The rule that a move breaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
+#[error("{}", Message::from(*self))]
 pub enum Violation {
-    #[error("the side to move has no piece on that square")]
     NoPiece,
-    #[error("the side to move has no such piece in hand")]
     NotInHand,
-    #[error("the piece cannot reach that square")]
     Unreachable,
-    #[error("the destination is occupied")]
     Occupied,
-    #[error("the piece cannot promote there")]
     CannotPromote,
-    #[error("the piece would have no move")]
     DeadPiece,
-    #[error("it puts two pawns on a file")]
     TwoPawns,
-    #[error("it mates by a pawn drop")]
     PawnDropMate,
-    #[error("it leaves the king in check")]
     KingInCheck,
+}
+
+impl From<Violation> for Message {
+    fn from(violation: Violation) -> Self {
+        match violation {
+            Violation::NoPiece => message!("violation-no-piece"),
+            Violation::NotInHand => message!("violation-not-in-hand"),
+            Violation::Unreachable => message!("violation-unreachable"),
+            Violation::Occupied => message!("violation-occupied"),
+            Violation::CannotPromote => message!("violation-cannot-promote"),
+            Violation::DeadPiece => message!("violation-dead-piece"),
+            Violation::TwoPawns => message!("violation-two-pawns"),
+            Violation::PawnDropMate => message!("violation-pawn-drop-mate"),
+            Violation::KingInCheck => message!("violation-king-in-check"),
+        }
+    }
 }
 
 #[inline(always)]

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{Board, EnteringKingRule, Position};
+use crate::messages::{Language, Message, message};
 use crate::types::Color;
 
 /// The rules that vary between events.
@@ -84,35 +85,61 @@ impl Outcome {
     }
 }
 
+impl Ending {
+    /// In lower case with hyphens, as in `perpetual-check`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::NoLegalMove => "mate",
+            Self::Repetition => "repetition",
+            Self::PerpetualCheck => "perpetual-check",
+            Self::Try => "try",
+            Self::MoveLimit => "move-limit",
+            Self::Resignation => "resignation",
+            Self::Time => "time",
+            Self::Foul => "foul",
+            Self::Declaration => "declaration",
+            Self::Forfeit => "forfeit",
+            Self::Disconnection => "disconnection",
+            Self::Adjudication => "adjudication",
+            Self::Impasse => "impasse",
+            Self::Draw => "draw",
+            Self::Interrupted => "interrupted",
+            Self::Sealed => "sealed",
+            Self::NoMate => "no-mate",
+            Self::Takeback => "takeback",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl Outcome {
+    /// Whether it is a draw, and neither a win nor a game with no result.
+    pub fn is_draw(self) -> bool {
+        use Ending::*;
+        self.winner.is_none() && !matches!(self.ending, Interrupted | Sealed | NoMate | Takeback | Error)
+    }
+
+    /// As it prints, in Japanese.
+    pub fn to_japanese(self) -> String {
+        Language::Japanese.say(self)
+    }
+}
+
+impl From<Outcome> for Message {
+    fn from(outcome: Outcome) -> Self {
+        let message = match outcome.winner {
+            Some(winner) => message!("outcome-win").with("winner", winner),
+            None if outcome.ending == Ending::Draw => message!("outcome-plain-draw"),
+            None if outcome.is_draw() => message!("outcome-draw"),
+            None => message!("outcome-none"),
+        };
+        message.with("how", Self::new(format!("ending-{}", outcome.ending.name())))
+    }
+}
+
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (how, is_result) = match self.ending {
-            Ending::Resignation => ("by resignation", true),
-            Ending::NoLegalMove => ("by mate", true),
-            Ending::Time => ("on time", true),
-            Ending::Foul => ("by a foul", true),
-            Ending::PerpetualCheck => ("by perpetual check", true),
-            Ending::Declaration => ("by declaration", true),
-            Ending::Try => ("by the try rule", true),
-            Ending::Forfeit => ("by forfeit", true),
-            Ending::Disconnection => ("by disconnection", true),
-            Ending::Adjudication => ("by adjudication", true),
-            Ending::Repetition => ("by repetition", true),
-            Ending::Impasse => ("by impasse", true),
-            Ending::MoveLimit => ("at the move limit", true),
-            Ending::Draw => ("in a drawn game", true),
-            Ending::Interrupted => ("after an interruption", false),
-            Ending::Sealed => ("after a sealed move", false),
-            Ending::NoMate => ("for lack of a mate", false),
-            Ending::Takeback => ("after a takeback", false),
-            Ending::Error => ("after an error", false),
-        };
-        match self.winner {
-            Some(winner) => write!(f, "{winner} wins {how}"),
-            None if self.ending == Ending::Draw => f.write_str("Drawn"),
-            None if is_result => write!(f, "Drawn {how}"),
-            None => write!(f, "No result {how}"),
-        }
+        Message::from(*self).fmt(f)
     }
 }
 

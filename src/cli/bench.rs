@@ -11,7 +11,6 @@ use super::input;
 use super::list::PositionList;
 use super::options::{self, EngineOptions, LimitFlags};
 use crate::play::{Limits, Progress};
-use crate::record::Record;
 
 const POSITIONS: &str = include_str!("bench.sfen");
 const DEFAULT_DEPTH: u32 = 13;
@@ -54,7 +53,7 @@ pub fn under_usi(flags: Vec<String>) -> Result<String> {
 /// Returns the figures as a line.
 fn measure(arguments: &Arguments, progress_line: fn(String)) -> Result<String> {
     let (list, name) = match &arguments.positions {
-        Some(path) => (PositionList::read(path, Record::to_position)?, input::name(path)),
+        Some(path) => (PositionList::read(path)?, input::name(path)),
         None => (PositionList::Lines(POSITIONS.into()), String::new()),
     };
     let count = list.check().context(name)?;

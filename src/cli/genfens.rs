@@ -10,7 +10,6 @@ use super::options::{self, EngineOptions};
 use crate::board::{Position, Rules};
 use crate::engine::Engine;
 use crate::play::Limits;
-use crate::record::Record;
 use crate::types::{Random, Score};
 
 const RANDOM_PLIES: usize = 8;
@@ -34,7 +33,7 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     let value = |name: &str| arguments.words.iter().skip_while(|word| *word != name).nth(1);
     let seed = value("seed").map_or(Ok(0), |seed| seed.parse()).context("the seed must be a number below 2^64")?;
     let book = value("book").filter(|book| *book != "None").map_or("startpos", String::as_str);
-    let list = PositionList::read(Path::new(book), Record::to_position)?;
+    let list = PositionList::read(Path::new(book))?;
     list.check().context(book.to_owned())?;
     let starts: Vec<ListEntry> = list.iter().collect();
     let (mut engine, _) =

@@ -15,8 +15,7 @@ use crate::types::text::{self, MAX_POSITION_LINE};
 pub enum PositionList {
     Argument(String),
     Lines(String),
-    /// With the way to take a position from a game.
-    Games(Vec<Record>, fn(&Record) -> Position),
+    Games(Vec<Record>),
 }
 
 /// One of its positions, not yet read.
@@ -24,12 +23,12 @@ pub enum PositionList {
 pub enum ListEntry<'a> {
     /// An argument has no number.
     Line(Option<usize>, &'a str),
-    Game(usize, &'a Record, fn(&Record) -> Position),
+    Game(usize, &'a Record),
 }
 
 impl PositionList {
-    /// A position on each line, or else one for each game, which `choose` takes from it.
-    pub fn read(source: &Path, choose: fn(&Record) -> Position) -> Result<Self> {
+    /// A position on each line, or else the last of each game.
+    pub fn read(source: &Path) -> Result<Self> {
         if let Some(text) = input::as_position_text(source) {
             return Ok(Self::Argument(text.into()));
         }
@@ -44,7 +43,7 @@ impl PositionList {
                 return Ok(Self::Lines(text));
             }
         }
-        Ok(Self::Games(input::report_warnings(record::read_from(&name, &bytes[..])?), choose))
+        Ok(Self::Games(input::report_warnings(record::read_from(&name, &bytes[..])?)))
     }
 
     pub fn iter(&self) -> Box<dyn Iterator<Item = ListEntry<'_>> + '_> {
@@ -56,9 +55,7 @@ impl PositionList {
                     rows.filter(|(_, cell)| !cell.is_empty()).map(|(line, cell)| ListEntry::Line(Some(line), cell)),
                 )
             }
-            Self::Games(games, choose) => {
-                Box::new((1..).zip(games).map(|(at, game)| ListEntry::Game(at, game, *choose)))
-            }
+            Self::Games(games) => Box::new((1..).zip(games).map(|(at, game)| ListEntry::Game(at, game))),
         }
     }
 
@@ -84,7 +81,7 @@ impl ListEntry<'_> {
                 Err(PositionError::Syntax(format!("it is longer than the limit of {} MiB", MAX_POSITION_LINE >> 20)))
             }
             Self::Line(_, text) => text.parse(),
-            Self::Game(_, game, choose) => Ok(choose(game)),
+            Self::Game(_, game) => Ok(game.to_position()),
         }
     }
 }

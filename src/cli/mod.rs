@@ -17,6 +17,7 @@ mod doctor;
 mod genfens;
 mod input;
 mod interrupts;
+mod language;
 mod list;
 mod mate;
 mod net;
@@ -31,6 +32,7 @@ use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use language::{LanguageFlag, error_text};
 
 /// A shogi engine. With no command, it speaks USI on standard input and output.
 #[derive(Parser)]
@@ -38,6 +40,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    language: LanguageFlag,
 }
 
 #[derive(Subcommand)]
@@ -76,19 +80,20 @@ pub fn run() -> ExitCode {
     crate::sys::share_heap_if_addresses_are_limited();
     let arguments = Arguments::parse_from(openbench::translate(std::env::args_os().collect()));
     let Some(command) = arguments.command else { return crate::usi::run(bench::under_usi) };
+    let language = arguments.language.chosen();
     let out: &mut dyn Write = &mut std::io::stdout();
     let result = match command {
         Command::Bench(arguments) => bench::run(&arguments, out),
         Command::Perft(arguments) => perft::run(&arguments, out),
         Command::Search(arguments) => textbook::run(&arguments, out),
-        Command::Mate(arguments) => mate::run(&arguments, out),
+        Command::Mate(arguments) => mate::run(&arguments, language, out),
         Command::Convert(arguments) => convert::run(&arguments, out),
-        Command::Analyse(arguments) => analyse::run(&arguments, out),
-        Command::Console(arguments) => console::run(&arguments, out),
+        Command::Analyse(arguments) => analyse::run(&arguments, language, out),
+        Command::Console(arguments) => console::run(&arguments, language, out),
         Command::Csa(arguments) => csa::run(&arguments),
         Command::Book(arguments) => book::run(&arguments, out),
         Command::Net(arguments) => net::run(&arguments, out),
-        Command::Doctor(arguments) => doctor::run(&arguments, out),
+        Command::Doctor(arguments) => doctor::run(&arguments, language, out),
         Command::Genfens(arguments) => genfens::run(&arguments, out),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -105,7 +110,7 @@ pub fn run() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            note!("error: {error:#}");
+            note!("{}", error_text(&error, language));
             ExitCode::FAILURE
         }
     }

@@ -81,8 +81,13 @@ impl EngineOptions {
         self.apply(Engine::new(), flags)
     }
 
+    /// Whether `--option` sets this one.
+    pub fn names(&self, option: &str) -> bool {
+        self.option.iter().any(|(name, _)| name.eq_ignore_ascii_case(option))
+    }
+
     pub fn names_network(&self) -> bool {
-        self.option.iter().any(|(name, _)| ["EvalDir", "EvalFile"].iter().any(|it| name.eq_ignore_ascii_case(it)))
+        self.names("EvalDir") || self.names("EvalFile")
     }
 
     fn apply(&self, mut engine: Engine, flags: impl IntoIterator<Item = (&'static str, String)>) -> Result<Engine> {

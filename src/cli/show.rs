@@ -1,6 +1,6 @@
 //! Terminal formatting that several commands share.
 
-use crate::mate::MateVerdict;
+use crate::messages::{Message, message};
 use crate::play::MateReport;
 use crate::types::Score;
 
@@ -13,12 +13,7 @@ pub fn score_text(score: Score) -> String {
     }
 }
 
-pub fn mate_text(MateReport { verdict, nodes, time, .. }: &MateReport) -> String {
-    let finding = match verdict {
-        MateVerdict::Mate { within, is_shortest: true, .. } => format!("mate in {within}"),
-        MateVerdict::Mate { within, .. } => format!("mate within {within}, which may not be the shortest"),
-        MateVerdict::NoMate => "no mate".into(),
-        MateVerdict::Undecided => "undecided".into(),
-    };
-    format!("{finding} ({nodes} nodes, {:.2} s)", time.as_secs_f64())
+pub fn mate_text(report: &MateReport) -> Message {
+    message!("mate-cost", nodes = report.nodes, seconds = format!("{:.2}", report.time.as_secs_f64()))
+        .with("finding", report.summary())
 }

@@ -19,8 +19,10 @@ use super::settings::{Resolved, Settings};
 use super::status::{Status, Warning};
 use crate::analysis::review::{Analyser, Effort, Review, review};
 use crate::board::Position;
-use crate::mate::MateVerdict;
-use crate::play::{EngineError, Event, Limits, MateEvent, OptionError, OptionSpec, Options, Plan, Progress, tier};
+use crate::play::{
+    EngineError, Event, Limits, MateEvent, MateProblem, MateReport, OptionError, OptionSpec, Options, Plan, Progress,
+    tier,
+};
 use crate::record::Game;
 use crate::search::Signals;
 
@@ -44,6 +46,8 @@ pub struct Engine {
     prepared: Option<Prepared>,
     /// Whether `prepared` is up to date with `settings`.
     is_current: bool,
+    /// Chooses a level's formation.
+    game_seed: u64,
     /// Reaches the last search's manager, which may be gone.
     last_search: Option<Sender<Message>>,
     last_mate_search: Option<StopOnDrop>,
@@ -118,9 +122,9 @@ impl Engine {
         self.stop();
         self.apply_options()?;
         let Prepared { options, chosen, resources } = self.prepared.as_mut().expect("the engine has just caught up");
-        let plan = Plan::new(position, limits, options.clone(), &chosen.evaluation);
-        let answer =
-            plan.answer_without_search(&chosen.evaluation, tier()?, self.books.book(), &mut fastrand::Rng::new());
+        let plan =
+            Plan::new(position, limits, options.clone(), &chosen.evaluation, [self.game_seed, fastrand::u64(..)]);
+        let answer = plan.answer_without_search(&chosen.evaluation, tier()?, self.books.book());
         resources.begin_search(plan.is_full_strength());
 
         let threads = if plan.is_full_strength() { resources.pool.size() } else { 1 };
@@ -135,8 +139,8 @@ impl Engine {
         Ok(search)
     }
 
-    /// Starts to look for a mate by checks alone for the side to move, and returns at once, after stopping any earlier
-    /// search. The moves that led to the position play no part. `docs/mate.md` has the conventions and the options.
+    /// Starts to look for a mate by checks alone and returns at once, after stopping any earlier search. The side to
+    /// move attacks, unless it has the only king. The moves that led to the position play no part. `docs/mate.md` has the conventions and the options.
     ///
     /// With no `time`, it goes on until it has the answer. `on_event` is called on a thread of its own.
     ///
@@ -156,10 +160,20 @@ impl Engine {
         time: Option<Duration>,
         on_event: impl FnMut(MateEvent) + Send + 'static,
     ) -> Result<MateSearch, EngineError> {
+        self.solve(&MateProblem::new(position).composed(false), time, on_event)
+    }
+
+    /// The same for a problem, by its own conventions.
+    pub fn solve(
+        &mut self,
+        problem: &MateProblem,
+        time: Option<Duration>,
+        on_event: impl FnMut(MateEvent) + Send + 'static,
+    ) -> Result<MateSearch, EngineError> {
         self.stop();
         self.apply_options()?;
         let Prepared { options, resources, .. } = self.prepared.as_mut().expect("the engine has just caught up");
-        let search = MateSearch::start(resources.lend_to_solver(), options, position, time, on_event)?;
+        let search = MateSearch::start(resources.lend_to_solver(), options, problem, time, on_event)?;
         self.last_mate_search = Some(search.stopper());
         Ok(search)
     }
@@ -220,6 +234,7 @@ impl Engine {
         crate::sys::ask_for_fine_timer();
         if is_new_game || self.prepared.is_none() {
             self.settings.start_game();
+            self.game_seed = fastrand::u64(..);
         }
         let (tier, Resolved { options, network, files, mut warnings }) = (tier()?, self.settings.resolve());
         let store = self.settings.store();
@@ -268,7 +283,7 @@ impl Analyser for Engine {
         Ok(self.go(position, Limits { is_analysis: true, ..limits }, |_| {})?.wait().progress)
     }
 
-    fn solve(&mut self, position: &Position, time: Duration) -> Result<MateVerdict, EngineError> {
-        Ok(self.go_mate(position, Some(time), |_| {})?.wait().verdict)
+    fn find_mate(&mut self, position: &Position, time: Duration) -> Result<MateReport, EngineError> {
+        Ok(self.solve(&MateProblem::in_game(position), Some(time), |_| {})?.wait())
     }
 }

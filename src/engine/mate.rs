@@ -8,9 +8,8 @@ use crossbeam::channel::{Receiver, RecvTimeoutError, unbounded};
 
 use super::background::{Background, stopwatch_since};
 use super::pool::Pool;
-use crate::board::Position;
-use crate::mate::{MateVerdict, Signals, Solver};
-use crate::play::{EngineError, MateEvent, MateReport, Options, tier};
+use crate::mate::{Signals, Solution, Solver};
+use crate::play::{EngineError, MateEvent, MateProblem, MateReport, Options, tier};
 use crate::search::TranspositionTable;
 
 /// With no new mate to show, progress comes no more often than this.
@@ -33,26 +32,26 @@ impl Drop for StopOnDrop {
 }
 
 enum SolverMessage {
-    Progress(MateVerdict),
-    Done(MateVerdict),
+    Progress(Solution),
+    Done(Solution),
 }
 
 impl MateSearch {
     pub(super) fn start(
         (pool, tt): (&Pool, Arc<TranspositionTable>),
         options: &Options,
-        position: &Position,
+        problem: &MateProblem,
         time: Option<Duration>,
         mut on_event: impl FnMut(MateEvent) + Send + 'static,
     ) -> Result<Self, EngineError> {
         let signals = Arc::new(Signals::new(Some(stopwatch_since(Instant::now())), time, options.most_nodes()));
-        let solver = Solver::new(options.mate_problem(position), tier()?, pool.size(), signals.clone());
+        let solver = Solver::new(problem.task(options), tier()?, pool.size(), signals.clone());
         let (sender, inbox) = unbounded();
         pool.spawn(move |thread| {
-            // Catch a panic, so that the caller gets the last verdict and the TT is still restored for play.
+            // Catch a panic, so that the caller gets the last solution and the TT is still restored for play.
             let work = || match thread {
                 0 => {
-                    let on_mate = &mut |mate: &MateVerdict| drop(sender.send(SolverMessage::Progress(mate.clone())));
+                    let on_mate = &mut |mate: &Solution| drop(sender.send(SolverMessage::Progress(mate.clone())));
                     drop(sender.send(SolverMessage::Done(solver.run_main(tt.memory(), on_mate))));
                 }
                 _ => solver.run_helper(tt.memory(), thread),
@@ -97,19 +96,19 @@ fn manage(
     interval: Duration,
     on_event: &mut dyn FnMut(MateEvent),
 ) -> MateReport {
-    let (mut verdict, mut shown_at, mut has_new_mate) = (MateVerdict::Undecided, Instant::now(), false);
+    let (mut solution, mut shown_at, mut has_new_mate) = (Solution::UNDECIDED, Instant::now(), false);
     loop {
         match inbox.recv_deadline(shown_at + if has_new_mate { interval } else { interval.max(QUIET_INTERVAL) }) {
-            Ok(SolverMessage::Progress(mate)) => (verdict, has_new_mate) = (mate, true),
-            Ok(SolverMessage::Done(last)) => break verdict = last,
+            Ok(SolverMessage::Progress(mate)) => (solution, has_new_mate) = (mate, true),
+            Ok(SolverMessage::Done(last)) => break solution = last,
             Err(RecvTimeoutError::Disconnected) => break,
             Err(RecvTimeoutError::Timeout) => {
-                on_event(MateEvent::Progress(MateReport::new(verdict.clone(), signals)));
+                on_event(MateEvent::Progress(MateReport::new(solution.clone(), signals)));
                 (shown_at, has_new_mate) = (Instant::now(), false);
             }
         }
     }
-    let report = MateReport::new(verdict, signals);
+    let report = MateReport::new(solution, signals);
     on_event(MateEvent::Done(report.clone()));
     report
 }

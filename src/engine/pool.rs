@@ -94,7 +94,7 @@ impl Pool {
             // The manager may have concluded and gone, so a failed send is no error.
             let mut on_report = |report| drop(manager.send(Message::Report { thread, report }));
             let search =
-                || searchers[thread].lock().search(&job.plan.task, &job.tt, &job.signals, thread, &mut on_report);
+                || job.plan.search(&mut searchers[thread].lock(), &job.tt, &job.signals, thread, &mut on_report);
             // Even a bug must not cost the game: the manager then plays from the reports that it has.
             let report = catch_unwind(AssertUnwindSafe(search)).unwrap_or_default();
             drop(manager.send(Message::Finished { thread, report }));

@@ -36,10 +36,9 @@ pub fn generate(node: &Node, skips_futile: bool, moves: &mut MoveList, children:
     let result = SearchResult::unknown(if node.is_or_node { [INFINITE, 1] } else { [1, INFINITE] });
     let mut siblings = Siblings { first: children.len(), children, key: node.key, result };
 
-    if let Some((checker, square)) = node.interposition {
-        for &mv in moves.iter().filter(|mv| mv.origin() == Origin::Board(checker) && mv.to() == square) {
-            // A drop that wins the checking piece is a real defence.
-            if board.after(mv).legal_moves().iter().all(|reply| reply.to() != square) {
+    if let Some(square) = node.interposition {
+        for &mv in moves.iter().filter(|mv| mv.to() == square) {
+            if !can_take_back(&board.after(mv), square) {
                 siblings.add(Edge { mv, role: Role::FutileCapture }, None);
             }
         }
@@ -74,6 +73,15 @@ pub fn generate(node: &Node, skips_futile: bool, moves: &mut MoveList, children:
             }
         }
     }
+}
+
+/// Whether the piece that has captured on `square` can be taken. A drop that wins a piece so is a real defence.
+#[inline(always)]
+fn can_take_back(board: &Board, square: Square) -> bool {
+    let mut captors = board.attackers(board.side_to_move(), square, board.occupied()).into_iter();
+    captors.any(|from| {
+        [false, true].into_iter().filter_map(|promote| Move::new(from, square, promote)).any(|mv| board.is_legal(mv))
+    })
 }
 
 struct Siblings<'a> {

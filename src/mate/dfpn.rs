@@ -4,13 +4,15 @@
 //! zero, which is pn at an OR node and dn at an AND node, and delta is the other one. The children's numbers are read
 //! from their parent's side too: a node's phi is the least of their phis, and its delta a sum of their deltas.
 
+use std::sync::Arc;
+
 use super::children::{self, Child};
 use super::estimate::Estimator;
 use super::memory::TableGuard;
-use super::node::{Edge, Node, Role};
+use super::node::{BoardKey, Edge, Node, Role};
 use super::path::Path;
 use super::result::{DN, INFINITE, MAX_PN_DN, NO_MATE, PN, Repetitions, SearchResult};
-use super::shared::Shared;
+use super::shared::{Query, Shared};
 use super::table::Slot;
 use super::{hands, mate_in_one};
 use crate::board::Promotions;
@@ -95,6 +97,9 @@ pub struct DfpnSearcher<'a> {
     moves: MoveList,
     nodes: u64,
     reported: u64,
+    /// As in the current [`Query`].
+    skips_futile: bool,
+    banned: Option<Arc<[BoardKey]>>,
 }
 
 impl<'a> DfpnSearcher<'a> {
@@ -110,12 +115,15 @@ impl<'a> DfpnSearcher<'a> {
             moves: MoveList::new(),
             nodes: 0,
             reported: 0,
+            skips_futile: false,
+            banned: None,
         }
     }
 
-    /// Whether `root` is mate within `limit` plies, whatever came before it. None if the search was aborted.
-    pub fn solve(&mut self, root: &Node, limit: u16) -> Option<RootResult> {
-        struct Solve<'b, 'a>(&'b mut DfpnSearcher<'a>, &'b Node, u16);
+    /// The answer to a query, whatever came before its root. None if the search was stopped, or `gives_up`, which is
+    /// called now and then with the nodes that it has taken.
+    pub fn solve(&mut self, query: &Query, gives_up: &mut dyn FnMut(u64) -> bool) -> Option<RootResult> {
+        struct Solve<'b, 'a>(&'b mut DfpnSearcher<'a>, &'b Query, &'b mut dyn FnMut(u64) -> bool);
 
         impl Vectorised for Solve<'_, '_> {
             type Output = Option<RootResult>;
@@ -123,14 +131,30 @@ impl<'a> DfpnSearcher<'a> {
             fn call<S: Simd>(self, simd: S) -> Option<RootResult> {
                 simd.run(
                     #[inline(always)]
-                    || self.0.search(self.1, self.2),
+                    || self.0.search(&self.1.root, self.1.limit, self.2),
                 )
             }
         }
 
-        let result = self.shared.tier.dispatch_narrow(Solve(self, root, limit));
+        (self.skips_futile, self.banned) = (query.skips_futile, query.banned.clone());
+        let result = self.shared.tier.dispatch_narrow(Solve(self, query, gives_up));
         self.poll();
         result
+    }
+
+    /// The same from the table alone, with no move.
+    pub fn look_up(&self, query: &Query) -> Option<RootResult> {
+        let result = self.guard.table.probe(query.root.key, query.limit, &self.path).result;
+        (result.is_proven() || result.is_disproven()).then_some(RootResult {
+            is_mate: result.is_proven(),
+            plies: result.plies,
+            edge: None,
+        })
+    }
+
+    /// This thread's, over all queries.
+    pub fn nodes(&self) -> u64 {
+        self.nodes
     }
 
     fn poll(&mut self) {
@@ -140,7 +164,7 @@ impl<'a> DfpnSearcher<'a> {
     }
 
     #[inline(always)]
-    fn search(&mut self, root: &Node, limit: u16) -> Option<RootResult> {
+    fn search(&mut self, root: &Node, limit: u16, gives_up: &mut dyn FnMut(u64) -> bool) -> Option<RootResult> {
         let (thresholds, start) = ([INFINITE; 2], self.nodes);
         let root =
             Frame { node: *root, limit, thresholds, first: 0, current: 0, start, tca_extends: false, is_busy: false };
@@ -163,7 +187,7 @@ impl<'a> DfpnSearcher<'a> {
                 entering = Some((ply + 1, self.descend(ply, &summary)));
                 if self.nodes - self.reported >= POLL_NODES {
                     self.poll();
-                    is_aborted = self.shared.is_aborted(self.thread, limit);
+                    is_aborted = self.shared.signals.is_stopped() || gives_up(self.nodes - start);
                     // Restart from the root, since the frames do not see what other threads have stored since.
                     let is_stale =
                         self.shared.threads > 1 && self.nodes - restarted_at > RESTART_NODES + 16 * ply as u64;
@@ -193,7 +217,7 @@ impl<'a> DfpnSearcher<'a> {
         let (first, phi) = (self.children.len(), frame.phi());
         frame.first = first;
         self.path.push(frame.node.key);
-        children::generate(&frame.node, self.shared.problem.skips_futile, &mut self.moves, &mut self.children);
+        children::generate(&frame.node, self.skips_futile, &mut self.moves, &mut self.children);
         for child in &mut self.children[first..] {
             if !child.is_delayed {
                 child.key = frame.node.key_after(child.edge);
@@ -269,6 +293,9 @@ impl<'a> DfpnSearcher<'a> {
                 Some(mv) if !mv.is_drop() => return SearchResult::disproven(Hand::FULL, 2),
                 Some(_) => {}
             }
+        }
+        if self.banned.as_ref().is_some_and(|banned| banned.binary_search(&key.board_key).is_ok()) {
+            return SearchResult::disproven(Hand::FULL, NO_MATE);
         }
         if let Some(ply) = self.path.find_repetition(key) {
             return SearchResult {

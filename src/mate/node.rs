@@ -1,7 +1,7 @@
 //! The nodes and edges of the AND/OR graph.
 //!
 //! Where futile interpositions (mudaai) are left out of the count, an interposing drop costs no ply, and the node that
-//! it leads to records it. From there the checking piece may capture it for no ply either, if it hands the piece back.
+//! it leads to records it. From there any piece may capture it with check for no ply either, if it hands the piece back.
 //! Any other check pays for both plies.
 
 use crate::board::Board;
@@ -25,6 +25,8 @@ static ZOBRIST: [[BoardKey; Square::COUNT]; Piece::COUNT + 1] = {
     keys
 };
 const ROOT: BoardKey = random_key(&mut Random::new(5));
+/// Gives a search under other rules its own entries in the table.
+pub const OTHER_RULES: BoardKey = random_key(&mut Random::new(7));
 const SIDE_TO_MOVE: BoardKey = random_key(&mut Random::new(6));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,16 +66,17 @@ pub struct Node {
     pub key: NodeKey,
     /// The attacker moves at OR nodes, and the defender at AND nodes.
     pub is_or_node: bool,
-    /// The squares of the checking piece and of the drop that has just blocked it.
-    pub interposition: Option<(Square, Square)>,
+    /// The square of the drop that has just blocked a check.
+    pub interposition: Option<Square>,
 }
 
 impl Node {
-    pub fn root(board: &Board) -> Self {
+    pub fn root(board: &Board, is_or_node: bool) -> Self {
+        let attacker = if is_or_node { board.side_to_move() } else { !board.side_to_move() };
         Self {
             board: *board,
-            key: NodeKey { board_key: ROOT, hand: board.hand(board.side_to_move()) },
-            is_or_node: true,
+            key: NodeKey { board_key: ROOT, hand: board.hand(attacker) },
+            is_or_node,
             interposition: None,
         }
     }
@@ -102,7 +105,7 @@ impl Node {
                 hand.add(captured.kind().unpromoted());
             }
         }
-        if let Some((_, square)) = self.interposition {
+        if let Some(square) = self.interposition {
             board_key ^= interpositions[square];
         }
         NodeKey { board_key, hand }
@@ -111,10 +114,7 @@ impl Node {
     /// `key` is what [`key_after`](Self::key_after) gave.
     #[inline(always)]
     pub fn advance(&mut self, edge: Edge, key: NodeKey) {
-        self.interposition = match edge.role {
-            Role::Interposition => self.board.checkers().first().map(|checker| (checker, edge.mv.to())),
-            _ => None,
-        };
+        self.interposition = (edge.role == Role::Interposition).then(|| edge.mv.to());
         let captured = self.board.play(edge.mv).captured;
         if let (Role::FutileCapture, Some(piece)) = (edge.role, captured) {
             self.hand_back(piece.kind());
@@ -125,6 +125,11 @@ impl Node {
     pub fn after(mut self, edge: Edge) -> Self {
         self.advance(edge, self.key_after(edge));
         self
+    }
+
+    /// On the real board a captured piece is kept, which can only bring the mate nearer.
+    pub fn after_on_board(self, edge: Edge) -> Self {
+        self.after(if edge.role == Role::FutileCapture { Edge::normal(edge.mv) } else { edge })
     }
 
     #[cold]

@@ -6,70 +6,72 @@ use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 use parking_lot::{Condvar, Mutex};
 
 use super::memory::TableMemory;
-use super::node::NodeKey;
-use super::result::NO_MATE;
+use super::node::{BoardKey, Node, NodeKey};
 use super::signals::Signals;
-use crate::board::Board;
 use crate::simd::Tier;
 
-/// In place of a limit for the helper threads: before the first search, and after the last.
-pub const NOT_STARTED: u16 = 0;
-pub const FINISHED: u16 = NO_MATE;
 const BUSY_SLOTS: usize = 1 << 12;
 
-pub struct Problem {
-    /// The side to move attacks.
-    pub board: Board,
-    /// Whether to go on from the first proof to the shortest.
-    pub wants_shortest: bool,
-    /// Whether futile interpositions are left out of lengths and lines.
+/// One search: whether a node is mate within some plies.
+#[derive(Clone)]
+pub struct Query {
+    pub root: Node,
+    pub limit: u16,
+    /// Whether futile interpositions are left out of the count.
     pub skips_futile: bool,
+    /// Boards that count as no mate, whatever the hands. They are sorted.
+    pub banned: Option<Arc<[BoardKey]>>,
+}
+
+/// What the helper threads are to do.
+#[derive(Default)]
+struct Assignment {
+    /// How often it has changed.
+    number: u64,
+    query: Option<Query>,
+    is_finished: bool,
 }
 
 pub struct Shared {
-    pub problem: Problem,
     pub tier: Tier,
     pub threads: usize,
     pub signals: Arc<Signals>,
     pub memory: TableMemory,
-    /// The limit in plies that the helpers should work on.
-    helper_limit: Mutex<u16>,
-    limit_changed: Condvar,
+    assignment: Mutex<Assignment>,
+    assignment_changed: Condvar,
     /// For virtual proof numbers, by a few bits of a node's key: one more than the thread that is in it, or zero.
     busy: Box<[AtomicU16]>,
 }
 
 impl Shared {
-    pub fn new(problem: Problem, tier: Tier, threads: usize, signals: Arc<Signals>) -> Self {
-        let (memory, busy) = (TableMemory::default(), bytemuck::zeroed_slice_box(BUSY_SLOTS));
-        Self {
-            problem,
-            tier,
-            threads,
-            signals,
-            memory,
-            helper_limit: Mutex::new(NOT_STARTED),
-            limit_changed: Condvar::new(),
-            busy,
-        }
+    pub fn new(tier: Tier, threads: usize, signals: Arc<Signals>) -> Self {
+        let ((memory, assignment, assignment_changed), busy) =
+            (Default::default(), bytemuck::zeroed_slice_box(BUSY_SLOTS));
+        Self { tier, threads, signals, memory, assignment, assignment_changed, busy }
     }
 
-    /// Waits for a limit other than `last`.
-    pub fn next_limit(&self, last: u16) -> u16 {
-        let mut helper_limit = self.helper_limit.lock();
-        self.limit_changed.wait_while(&mut helper_limit, |helper_limit| *helper_limit == last);
-        *helper_limit
+    /// Waits for a query other than that of the number `last`. `None` once the helpers are finished.
+    pub fn next_query(&self, last: u64) -> Option<(u64, Query)> {
+        let mut assignment = self.assignment.lock();
+        self.assignment_changed
+            .wait_while(&mut assignment, |it| !it.is_finished && (it.number == last || it.query.is_none()));
+        Some((assignment.number, assignment.query.clone()?))
     }
 
-    /// Sets the limit that the helpers work on.
-    pub fn set_helper_limit(&self, limit: u16) {
-        *self.helper_limit.lock() = limit;
-        self.limit_changed.notify_all();
+    /// Sets the helpers to work on a query, or to wait.
+    pub fn assign(&self, query: Option<Query>) {
+        let mut assignment = self.assignment.lock();
+        (assignment.number, assignment.query) = (assignment.number + 1, query);
+        self.assignment_changed.notify_all();
     }
 
-    /// Whether a thread should give up its search with this limit.
-    pub fn is_aborted(&self, thread: usize, limit: u16) -> bool {
-        self.signals.is_stopped() || (thread > 0 && *self.helper_limit.lock() != limit)
+    pub fn is_assigned(&self, number: u64) -> bool {
+        self.assignment.lock().number == number
+    }
+
+    pub fn finish(&self) {
+        self.assignment.lock().is_finished = true;
+        self.assign(None);
     }
 
     #[inline(always)]

@@ -1,123 +1,179 @@
 //! Solving one problem on several threads.
 //!
-//! The main thread proves a mate, then lowers the length limit until no shorter one exists. The helper threads search
-//! the same root with the same limit, spread out by virtual proof numbers, and share results only through the table.
+//! The main thread proves a mate, then lowers the length limit until no shorter one exists. The helper threads join each
+//! of its longer searches, spread out by virtual proof numbers, and share results only through the table.
 
 use std::sync::Arc;
 
+use super::check::check;
 use super::dfpn::DfpnSearcher;
+use super::finding::{FindingKind, ProblemCheck, Soundness};
+use super::main_line::LineFinder;
 use super::node::Node;
+use super::prover::{ANY_LENGTH, Answer, NO_BUDGET, Prover, budgets};
 use super::pv;
-use super::result::NO_MATE;
-use super::shared::{FINISHED, NOT_STARTED, Problem, Shared};
+use super::ranking::rank;
+use super::shared::Shared;
 use super::signals::Signals;
 use super::table::Slot;
+use super::verdict::{MateVerdict, Solution};
+use crate::board::Board;
 use crate::simd::Tier;
 use crate::types::Move;
 
-/// The longest mate that is looked for.
-const MAX_PLIES: u16 = 3999;
+/// The nodes that shortening a mate may take before a likely main line is shown, and that each question of a check gets
+/// in its first round.
+const SHORTENING_BUDGET: u64 = 1_000_000;
+const CHECKING_BUDGET: u64 = 30_000;
 
-/// What is known about a mate problem.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum MateVerdict {
-    /// The side to move mates by checks alone, whatever the defence.
-    #[non_exhaustive]
-    Mate {
-        /// One line of the mate.
-        moves: Vec<Move>,
-        /// No defence holds out for more plies than this. The line may be shorter, unless it `is_shortest`.
-        within: u32,
-        /// Whether that is proved to be the shortest mate against the longest defence.
-        is_shortest: bool,
-    },
-    /// It is proved that there is no such mate.
-    NoMate,
-    /// Neither is proved.
-    Undecided,
+pub struct Task {
+    pub board: Board,
+    pub defender_moves_first: bool,
+    /// Whether to go on from the first proof to the shortest.
+    pub wants_shortest: bool,
+    /// Whether futile interpositions are left out of lengths and lines.
+    pub skips_futile: bool,
+    pub goal: Goal,
 }
 
-/// It prints as the words after `checkmate` in USI.
-impl std::fmt::Display for MateVerdict {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Mate { moves, .. } => f.write_str(&moves.iter().map(Move::to_string).collect::<Vec<_>>().join(" ")),
-            Self::NoMate => f.write_str("nomate"),
-            Self::Undecided => f.write_str("timeout"),
-        }
-    }
+pub enum Goal {
+    /// Mates by this many first moves, among these or, if there are none, among all.
+    Mates { count: usize, first_moves: Vec<Move> },
+    /// Whether the problem is sound, given the composer's line if there is one.
+    Check { line: Vec<Move> },
 }
 
 /// Every thread must be given the same memory.
-pub struct Solver(Shared);
+pub struct Solver {
+    task: Task,
+    shared: Shared,
+}
 
 impl Solver {
-    pub fn new(problem: Problem, tier: Tier, threads: usize, signals: Arc<Signals>) -> Self {
-        Self(Shared::new(problem, tier, threads, signals))
+    pub fn new(task: Task, tier: Tier, threads: usize, signals: Arc<Signals>) -> Self {
+        Self { task, shared: Shared::new(tier, threads, signals) }
     }
 
-    /// The main thread's part. It overwrites `slots`, and calls `on_mate` with each mate before it looks for a shorter.
-    pub fn run_main(&self, slots: &[Slot], on_mate: &mut dyn FnMut(&MateVerdict)) -> MateVerdict {
-        self.0.memory.open(slots);
-        let mut verdict = MateVerdict::Undecided;
-        self.prove_and_shorten(&mut DfpnSearcher::new(&self.0, slots, 0), &mut verdict, on_mate);
-        verdict
+    /// The main thread's part. It overwrites `slots`, and calls `on_progress` with what it has before it looks for more.
+    pub fn run_main(&self, slots: &[Slot], on_progress: &mut dyn FnMut(&Solution)) -> Solution {
+        self.shared.memory.open(slots);
+        let Task { board, defender_moves_first, wants_shortest, skips_futile, goal } = &self.task;
+        let (mut prover, root) =
+            (Prover::new(&self.shared, slots, *skips_futile), Node::root(board, !defender_moves_first));
+        let composers_line = match goal {
+            Goal::Mates { count, first_moves } if root.is_or_node && (*count > 1 || !first_moves.is_empty()) => {
+                let mut checks = prover.edges(&root);
+                checks.retain(|check| first_moves.is_empty() || first_moves.contains(&check.mv));
+                return rank(&mut prover, &root, checks, (*count, *wants_shortest), on_progress);
+            }
+            Goal::Mates { .. } => None,
+            Goal::Check { line } => Some(&line[..]),
+        };
+        let solution =
+            Solution { check: composers_line.map(|_| ProblemCheck::bare(Soundness::Undecided)), ..Solution::UNDECIDED };
+        let mut run = Run { prover, root, composers_line, solution, on_progress };
+        run.solve(*wants_shortest || composers_line.is_some());
+        run.finish_check();
+        run.solution
     }
 
     /// A helper thread's part.
     pub fn run_helper(&self, slots: &[Slot], thread: usize) {
-        let (root, mut limit) = (Node::root(&self.0.problem.board), NOT_STARTED);
-        loop {
-            limit = self.0.next_limit(limit);
-            if limit == FINISHED {
-                return;
-            }
-            let mut searcher = DfpnSearcher::new(&self.0, slots, thread);
+        let mut last = 0;
+        while let Some((number, query)) = self.shared.next_query(last) {
+            let mut searcher = DfpnSearcher::new(&self.shared, slots, thread);
             // The table may have been closed before this took its lock, but cannot be now.
-            if !self.0.is_aborted(thread, limit) {
-                searcher.solve(&root, limit);
+            if self.shared.is_assigned(number) {
+                searcher.solve(&query, &mut |_| !self.shared.is_assigned(number));
             }
+            last = number;
         }
     }
 
     /// Must follow [`run_main`](Self::run_main), even if that panicked. It ends the helpers, and zeroes what was written.
     pub fn close(&self, slots: &[Slot]) {
-        self.0.set_helper_limit(FINISHED);
-        self.0.memory.close(slots);
+        self.shared.finish();
+        self.shared.memory.close(slots);
+    }
+}
+
+struct Run<'a> {
+    prover: Prover<'a>,
+    root: Node,
+    /// Present if the problem is to be checked, and empty if the solution is its main line.
+    composers_line: Option<&'a [Move]>,
+    solution: Solution,
+    on_progress: &'a mut dyn FnMut(&Solution),
+}
+
+impl Run<'_> {
+    /// Proves a mate, then shortens it two plies at a time. Returns `None` if it is stopped.
+    fn solve(&mut self, wants_shortest: bool) -> Option<()> {
+        // A defender who is not in check is under no attack.
+        let is_attacked = self.root.is_or_node || self.root.board.in_check();
+        let mut plies =
+            match if is_attacked { self.prover.ask(&self.root, ANY_LENGTH, NO_BUDGET) } else { Answer::NoMate } {
+                Answer::Mate(plies) => plies,
+                Answer::NoMate => {
+                    self.solution.verdict = MateVerdict::NoMate;
+                    return Some(());
+                }
+                Answer::Unknown => return None,
+            };
+        self.solution.verdict = MateVerdict::mate(pv::extract(&mut self.prover, &self.root, plies)?, plies, plies < 2);
+        for budget in budgets(SHORTENING_BUDGET).take_while(|_| wants_shortest) {
+            let round_end = self.prover.nodes().saturating_add(budget);
+            let is_shortest = loop {
+                let Some(limit) = plies.checked_sub(2) else { break true };
+                (self.on_progress)(&self.solution);
+                match self.prover.ask(&self.root, limit, round_end.saturating_sub(self.prover.nodes())) {
+                    Answer::Mate(shorter) => plies = shorter,
+                    answer => break answer == Answer::NoMate,
+                }
+                self.solution.verdict =
+                    MateVerdict::mate(pv::extract(&mut self.prover, &self.root, plies)?, plies, false);
+            };
+            // While the length is in doubt, the defences that are hardest to refute make the likeliest line.
+            let each = if is_shortest { NO_BUDGET } else { budget / 8 / u64::from(plies) };
+            let line = LineFinder::new(&mut self.prover, each).main_line(&self.root, plies)?;
+            self.solution.verdict = MateVerdict::mate(line.moves(), plies, is_shortest);
+            if is_shortest {
+                break;
+            }
+            self.check(each);
+        }
+        Some(())
     }
 
-    /// Proves a mate, then shortens it two plies at a time. Returns `None` if it is aborted.
-    fn prove_and_shorten(
-        &self,
-        searcher: &mut DfpnSearcher,
-        verdict: &mut MateVerdict,
-        on_mate: &mut dyn FnMut(&MateVerdict),
-    ) -> Option<()> {
-        let root = Node::root(&self.0.problem.board);
-        self.0.set_helper_limit(MAX_PLIES);
-        let mut result = searcher.solve(&root, MAX_PLIES)?;
-        if !result.is_mate {
-            // A disproof that holds only within `MAX_PLIES` leaves it undecided.
-            return (result.plies == NO_MATE).then(|| *verdict = MateVerdict::NoMate);
-        }
-        loop {
-            let plies = result.plies;
-            let shortens = self.0.problem.wants_shortest && plies > 1;
-            self.0.set_helper_limit(if shortens { plies - 2 } else { FINISHED });
-            let moves = pv::extract(searcher, &root, plies, false)?;
-            *verdict =
-                MateVerdict::Mate { within: u32::from(plies).max(moves.len() as u32), moves, is_shortest: plies == 1 };
-            if !shortens || self.0.signals.is_stopped() {
-                return Some(());
+    fn finish_check(&mut self) {
+        for budget in budgets(CHECKING_BUDGET) {
+            if self.check(budget) || self.prover.is_stopped() {
+                break;
             }
-            on_mate(verdict);
-            result = searcher.solve(&root, plies - 2)?;
-            if !result.is_mate {
-                self.0.set_helper_limit(FINISHED);
-                let moves = pv::extract(searcher, &root, plies, true)?;
-                *verdict = MateVerdict::Mate { within: moves.len() as u32, moves, is_shortest: true };
-                return Some(());
-            }
+            (self.on_progress)(&self.solution);
         }
+    }
+
+    /// One round of the check, if one is wanted. Returns whether another could add nothing.
+    fn check(&mut self, budget: u64) -> bool {
+        let (line, is_sure) = match (self.composers_line, &self.solution.verdict) {
+            (Some(line @ [_, ..]), _) => (line, true),
+            (Some(_), MateVerdict::Mate { moves, is_shortest, .. }) => (&moves[..], *is_shortest),
+            (Some(_), MateVerdict::NoMate) => {
+                let check = self.solution.check.insert(ProblemCheck::bare(Soundness::Unsound));
+                check.add(FindingKind::NoMate, 0, Vec::new());
+                return true;
+            }
+            _ => return true,
+        };
+        let is_composers = self.composers_line.is_some_and(|line| !line.is_empty());
+        let result = self.solution.check.insert(check(&mut self.prover, &self.root, line, is_composers, budget));
+        if self.solution.verdict == MateVerdict::NoMate {
+            result.soundness = Soundness::Unsound;
+        } else if !is_sure {
+            // A fault on a line that may not be the main one is no fault yet.
+            result.soundness = Soundness::Undecided;
+        }
+        !result.has(|kind| kind == FindingKind::Undecided)
     }
 }

@@ -146,7 +146,9 @@ impl<'a> Table<'a> {
         }
         if repetition_ply != 0 && !probe.result.is_proven() {
             let by_repetition = |last| self.probe_repetition(key, limit, path, last);
-            probe.result = by_repetition(repetition_ply - 1).or_else(|| by_repetition(ply - 1)).unwrap_or(probe.result);
+            probe.result = by_repetition(repetition_ply - 1)
+                .or_else(|| by_repetition(ply.wrapping_sub(1)))
+                .unwrap_or(probe.result);
         }
         probe
     }

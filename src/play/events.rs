@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::mate::{self, MateVerdict};
+use crate::mate::{self, MateVerdict, ProblemCheck, Solution};
 use crate::types::{Move, Score};
 
 /// A message from a running search.
@@ -90,6 +90,10 @@ pub enum Decision {
 #[non_exhaustive]
 pub struct MateReport {
     pub verdict: MateVerdict,
+    /// Under `MultiPV`, the mates by other first moves, shortest first.
+    pub others: Vec<MateVerdict>,
+    /// Present if the problem was to be [checked](crate::MateProblem::checked).
+    pub check: Option<ProblemCheck>,
     /// Moves made by all threads.
     pub nodes: u64,
     pub time: Duration,
@@ -98,8 +102,8 @@ pub struct MateReport {
 }
 
 impl MateReport {
-    pub(crate) fn new(verdict: MateVerdict, signals: &mate::Signals) -> Self {
-        Self { verdict, nodes: signals.nodes(), time: signals.elapsed(), hash_full: signals.hashfull() }
+    pub(crate) fn new(Solution { verdict, others, check }: Solution, signals: &mate::Signals) -> Self {
+        Self { verdict, others, check, nodes: signals.nodes(), time: signals.elapsed(), hash_full: signals.hashfull() }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Weaker play, for people: the `SkillLevel` option.
+//! Weaker play, for people: the `SkillLevel` and `Strength` options.
 //!
 //! The upper levels only search less. The lower ones also make some moves as a beginner does, by how the board looks
 //! after the move and with no thought for the reply. So they take defended pieces, leave their own hanging, and miss
@@ -6,6 +6,7 @@
 
 use fastrand::Rng;
 
+use crate::board::Board;
 use crate::eval::{Evaluation, Evaluator};
 use crate::search::Task;
 use crate::simd::Tier;
@@ -13,6 +14,9 @@ use crate::types::{Move, Score, Value};
 
 /// The value of the option that holds nothing back.
 pub const FULL_STRENGTH: i64 = LEVELS.len() as i64;
+
+/// The steps of `Strength` in a level.
+pub const STEPS: i64 = 3;
 
 /// Enough that even a low level usually ends a game that it has won.
 const MATE_BONUS: Value = 3700;
@@ -60,9 +64,28 @@ const LEVELS: [Level; 20] = [
 ];
 
 impl Level {
-    /// `None` at full strength.
-    pub fn numbered(number: i64) -> Option<Self> {
-        LEVELS.get(number as usize).copied()
+    /// The level of a `Strength`, which may lie between two of the table's. `None` at full strength.
+    pub fn of_strength(strength: i64) -> Option<Self> {
+        let (number, part) = ((strength / STEPS) as usize, (strength % STEPS) as f64 / STEPS as f64);
+        let below = *LEVELS.get(number)?;
+        let above = LEVELS.get(number + 1).copied().unwrap_or(searching(2 * below.nodes));
+        let between = |low: f64, high: f64| (low * (high / low).powf(part)).round();
+        // A search of one ply takes about this many nodes, however few it is given.
+        const ONE_PLY_NODES: u64 = 130;
+        Some(match (below.noise, above.noise) {
+            _ if part == 0.0 => below,
+            (None, None) => searching(between(below.nodes.max(ONE_PLY_NODES) as f64, above.nodes as f64) as u64),
+            (low, high) => {
+                let (low, high) = (low.or(high.map(|high| 6 * high))?, high.or(low)?);
+                let share = below.careless as f64 + part * (above.careless as f64 - below.careless as f64);
+                careless(share.round() as usize, between(low.into(), high.into()) as Value)
+            }
+        })
+    }
+
+    /// Whether it looks at the board at all.
+    pub fn is_random(self) -> bool {
+        self.careless == 100 && self.noise.is_none()
     }
 
     /// The move and the static score, if this is one of the moves that it makes with no search.
@@ -71,6 +94,7 @@ impl Level {
         task: &Task,
         evaluation: &Evaluation,
         tier: Tier,
+        planned: Option<Move>,
         random: &mut Rng,
     ) -> Option<(Move, Score)> {
         if random.usize(..100) >= self.careless {
@@ -80,6 +104,12 @@ impl Level {
         evaluator.reset(board);
         let score = Score::from_value(evaluation.value(tier, board));
         let mv = match self.noise {
+            // Even a beginner knows a formation, but is drawn from it by a capture.
+            Some(_)
+                if planned.is_some_and(|mv| board.see_ge(mv, 0)) && !has_winning_capture(board) && random.bool() =>
+            {
+                planned?
+            }
             None if task.moves.is_empty() => *random.choice(&*board.legal_moves())?,
             None => *random.choice(&task.moves)?,
             Some(noise) => {
@@ -96,4 +126,8 @@ impl Level {
         };
         Some((mv, score))
     }
+}
+
+fn has_winning_capture(board: &Board) -> bool {
+    board.legal_moves().iter().any(|&mv| board.is_capture(mv) && board.see_ge(mv, 1))
 }

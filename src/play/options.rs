@@ -1,11 +1,10 @@
 //! The engine's options, under their USI names.
 
 use super::book_options::BookOptions;
-use super::level::FULL_STRENGTH;
+use super::level::{FULL_STRENGTH, STEPS};
 use super::option_field::{Field, OptionSpec};
-use crate::board::{EnteringKingRule, Position, Rules};
+use crate::board::{EnteringKingRule, Rules};
 use crate::eval::nnue::{BucketMode, ShapeHint};
-use crate::mate;
 use crate::search::Params;
 use crate::sys::numa::NumaPolicy;
 use crate::types::text::quote;
@@ -61,6 +60,9 @@ pub struct Options {
     pub depth_limit: i64,
     pub nodes_limit: i64,
     pub skill_level: i64,
+    pub(super) strength: i64,
+    /// Zero is a new one for each game.
+    pub(super) seed: i64,
     pub all_legal_moves: bool,
     pub shortest_mate: bool,
     pub omit_futile_interpositions: bool,
@@ -100,6 +102,8 @@ impl Default for Options {
             depth_limit: 0,
             nodes_limit: 0,
             skill_level: FULL_STRENGTH,
+            strength: STEPS * FULL_STRENGTH,
+            seed: 0,
             all_legal_moves: false,
             shortest_mate: true,
             omit_futile_interpositions: false,
@@ -146,6 +150,8 @@ impl Options {
             ("DepthLimit", Spin(&mut self.depth_limit, 0, i32::MAX.into())),
             ("NodesLimit", Spin(&mut self.nodes_limit, 0, i64::MAX)),
             ("SkillLevel", Spin(&mut self.skill_level, 0, FULL_STRENGTH)),
+            ("Strength", Spin(&mut self.strength, 0, STEPS * FULL_STRENGTH)),
+            ("Seed", Spin(&mut self.seed, 0, i32::MAX.into())),
             ("GenerateAllLegalMoves", Check(&mut self.all_legal_moves)),
             ("PostSearchLevel", Either(&mut self.shortest_mate, ["None", "MinLength"])),
             ("OmitFutileInterpositions", Check(&mut self.omit_futile_interpositions)),
@@ -160,6 +166,15 @@ impl Options {
     pub fn rules(&self) -> Rules {
         let max_plies = (self.max_moves_to_draw > 0).then_some(self.max_moves_to_draw as u32);
         Rules { entering_king: self.entering_king, max_plies }
+    }
+
+    /// The lower of `Strength` and `SkillLevel`, in the steps of the first.
+    pub fn strength(&self) -> i64 {
+        self.strength.min(STEPS * self.skill_level)
+    }
+
+    pub fn is_weakened(&self) -> bool {
+        self.strength() < STEPS * FULL_STRENGTH
     }
 
     /// `None` if it is automatic.
@@ -200,12 +215,6 @@ impl Options {
     pub fn margin_ms(&self, allowed_ms: f64) -> f64 {
         let automatic = if self.auto_margin { (10.0 + allowed_ms / 10.0).min(500.0) } else { 0.0 };
         automatic.max(self.network_delay.max(self.network_delay2) as f64)
-    }
-
-    /// The mate problem in which the side to move attacks.
-    pub fn mate_problem(&self, position: &Position) -> mate::Problem {
-        let (wants_shortest, skips_futile) = (self.shortest_mate, self.omit_futile_interpositions);
-        mate::Problem { board: *position.board(), wants_shortest, skips_futile }
     }
 
     /// `NodesLimit`, if it is set.

@@ -6,11 +6,12 @@ use super::events::{Accuracy, Conclusion, Decision, Progress, Variation};
 use super::level::Level;
 use super::limits::Limits;
 use super::options::{DEFAULT_DRAW_VALUE, Options};
+use super::repertoire;
 use super::vote::vote;
 use crate::board::{Board, Declaration, EnteringKingRule, Position, Promotions};
 use crate::book::Book;
 use crate::eval::{Evaluation, nnue::ShownScale};
-use crate::search::{Bound, MAX_DEPTH, PvLine, Report, Signals, Task, TranspositionTable};
+use crate::search::{Bound, MAX_DEPTH, PvLine, Report, Searcher, Signals, Task, TranspositionTable};
 use crate::simd::Tier;
 use crate::types::score::PAWN;
 use crate::types::{Move, Score, Value};
@@ -23,6 +24,10 @@ pub struct Plan {
     pub limits: Limits,
     pub options: Options,
     level: Option<Level>,
+    /// The next move of a level's formation.
+    planned: Option<Move>,
+    /// For every choice that is left to chance.
+    seed: u64,
     shown_scale: ShownScale,
 }
 
@@ -43,9 +48,16 @@ impl Answer {
 }
 
 impl Plan {
-    pub fn new(position: &Position, mut limits: Limits, options: Options, evaluation: &Evaluation) -> Self {
+    /// `seeds` are one for this game and one for this move. The `Seed` option takes the place of both.
+    pub fn new(
+        position: &Position,
+        mut limits: Limits,
+        options: Options,
+        evaluation: &Evaluation,
+        seeds: [u64; 2],
+    ) -> Self {
         // Analysis is at full strength.
-        let level = Level::numbered(options.skill_level).filter(|_| !limits.infinite && !limits.is_analysis);
+        let level = Level::of_strength(options.strength()).filter(|_| !limits.infinite && !limits.is_analysis);
         let depth_limit = (options.depth_limit > 0).then_some(options.depth_limit as u32);
         limits.depth = limits.depth.into_iter().chain(depth_limit).min();
         limits.nodes = [limits.nodes, options.most_nodes(), level.map(|level| level.nodes)].into_iter().flatten().min();
@@ -65,25 +77,44 @@ impl Plan {
             nodes: limits.nodes.unwrap_or(u64::MAX),
             params: options.params,
         };
-        Self { task, limits, options, level, shown_scale }
+        let [game_seed, seed] = match Rng::with_seed(options.seed as u64).u64(..) {
+            _ if options.seed == 0 => seeds,
+            seed => [seed, seed ^ position.key() ^ u64::from(position.ply())],
+        };
+        let has_formation =
+            level.is_some_and(|level| !level.is_random()) && task.moves.is_empty() && task.multi_pv == 1;
+        let planned =
+            has_formation.then(|| repertoire::planned_move(position, game_seed, &mut Rng::with_seed(!seed))).flatten();
+        Self { task, limits, options, level, planned, seed, shown_scale }
     }
 
-    /// Whether `SkillLevel` is off. A level searches on one thread, with cleared tables, so that it is the same everywhere.
+    /// Whether no level is set. A level searches on one thread, with cleared tables, so that it is the same everywhere.
     pub fn is_full_strength(&self) -> bool {
         self.level.is_none()
     }
 
     /// The end of the game, a low level's careless move, or the book's move.
-    pub fn answer_without_search(
-        &self,
-        evaluation: &Evaluation,
-        tier: Tier,
-        book: Option<&Book>,
-        random: &mut Rng,
-    ) -> Option<Answer> {
+    pub fn answer_without_search(&self, evaluation: &Evaluation, tier: Tier, book: Option<&Book>) -> Option<Answer> {
+        // A level's own formations come before a book that nobody named, which would play the same few.
+        let book = book.filter(|_| self.planned.is_none() || !self.options.book.file.is_empty());
+        let random = &mut Rng::with_seed(self.seed);
         (self.end_of_game())
             .or_else(|| self.careless_move(evaluation, tier, random))
             .or_else(|| self.book_move(book?, random))
+    }
+
+    /// One thread's search. A level plays the move of its formation, if that is sound.
+    pub fn search(
+        &self,
+        searcher: &mut Searcher,
+        tt: &TranspositionTable,
+        signals: &Signals,
+        thread: usize,
+        on_report: &mut dyn FnMut(Report),
+    ) -> Report {
+        let planned = self.planned.filter(|&mv| repertoire::is_playable(mv, &self.task, searcher, tt));
+        let narrowed = planned.map(|mv| Task { moves: vec![mv], ..self.task.clone() });
+        searcher.search(narrowed.as_ref().unwrap_or(&self.task), tt, signals, thread, on_report)
     }
 
     /// What a search is to show of its lines so far.
@@ -117,7 +148,7 @@ impl Plan {
     }
 
     fn careless_move(&self, evaluation: &Evaluation, tier: Tier, random: &mut Rng) -> Option<Answer> {
-        let (mv, score) = self.level?.careless_move(&self.task, evaluation, tier, random)?;
+        let (mv, score) = self.level?.careless_move(&self.task, evaluation, tier, self.planned, random)?;
         // Resigning is left to a search.
         (!self.resigns(score)).then(|| Answer::of_line(Decision::Play { mv, ponder: None }, 1, score, vec![mv]))
     }

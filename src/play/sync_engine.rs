@@ -14,6 +14,7 @@ use super::limits::Limits;
 use super::option_field::OptionSpec;
 use super::options::{OptionError, Options};
 use super::plan::Plan;
+use super::problem::MateProblem;
 use super::time_manager::TimeManager;
 use crate::board::Position;
 use crate::book::Book;
@@ -63,13 +64,24 @@ pub struct SyncEngine {
     /// Whether the last search was at full strength.
     was_full_strength: bool,
     random: Rng,
+    /// Chooses a level's formation. `None` until a game needs it.
+    game_seed: Option<u64>,
 }
 
 impl SyncEngine {
     /// An engine with the default options, the built-in network and no book. It loads and allocates nothing yet.
     pub fn new(timer: impl Timer + 'static) -> Self {
         let (timer, options, random) = (Arc::new(timer), Options::default(), Rng::new());
-        Self { timer, options, network: None, book: None, tables: None, was_full_strength: false, random }
+        Self {
+            timer,
+            options,
+            network: None,
+            book: None,
+            tables: None,
+            was_full_strength: false,
+            random,
+            game_seed: None,
+        }
     }
 
     /// Those of `Engine`, less the ones about threads and files.
@@ -87,7 +99,7 @@ impl SyncEngine {
 
     /// Seeds the choices of the book and the skill levels. In WebAssembly they are otherwise the same in every run.
     pub fn set_seed(&mut self, seed: u64) {
-        self.random.seed(seed);
+        (self.random, self.game_seed) = (Rng::with_seed(seed), None);
     }
 
     /// Plays with the network that is in these bytes of a file, and `progress` from its `progress.bin` if it has one.
@@ -107,6 +119,11 @@ impl SyncEngine {
 
     /// Gets ready for a new game: loads and allocates what the options ask for, and forgets earlier searches.
     pub fn prepare(&mut self) -> Result<(), EngineError> {
+        self.game_seed = None;
+        self.clear_tables()
+    }
+
+    fn clear_tables(&mut self) -> Result<(), EngineError> {
         let (searcher, tt) = self.tables()?;
         searcher.clear();
         tt.clear_part(0, 1);
@@ -127,11 +144,12 @@ impl SyncEngine {
         mut on_progress: impl FnMut(Progress),
     ) -> Result<Conclusion, EngineError> {
         let (signals, evaluation) = (Signals::new(1, Some(self.stopwatch())), self.evaluation()?);
-        let plan = Plan::new(position, limits, self.options.clone(), &evaluation);
+        let seeds = [*self.game_seed.get_or_insert_with(|| self.random.u64(..)), self.random.u64(..)];
+        let plan = Plan::new(position, limits, self.options.clone(), &evaluation, seeds);
         if std::mem::replace(&mut self.was_full_strength, plan.is_full_strength()) && !plan.is_full_strength() {
-            self.prepare()?;
+            self.clear_tables()?;
         }
-        let answer = plan.answer_without_search(&evaluation, tier()?, self.book.as_ref(), &mut self.random);
+        let answer = plan.answer_without_search(&evaluation, tier()?, self.book.as_ref());
         let (searcher, tt) = self.tables()?;
         tt.new_search();
         let answer = answer.unwrap_or_else(|| {
@@ -146,7 +164,7 @@ impl SyncEngine {
                     on_progress(plan.progress(&lines, &signals, tt));
                 }
             };
-            plan.answer(&[searcher.search(&plan.task, tt, &signals, 0, &mut on_report)], tt)
+            plan.answer(&[plan.search(searcher, tt, &signals, 0, &mut on_report)], tt)
         });
         Ok(answer.into_conclusion(&signals, tt))
     }
@@ -157,16 +175,26 @@ impl SyncEngine {
         &mut self,
         position: &Position,
         time: Option<Duration>,
+        on_mate: impl FnMut(MateReport),
+    ) -> Result<MateReport, EngineError> {
+        self.solve(&MateProblem::new(position).composed(false), time, on_mate)
+    }
+
+    /// The same for a problem, by its own conventions.
+    pub fn solve(
+        &mut self,
+        problem: &MateProblem,
+        time: Option<Duration>,
         mut on_mate: impl FnMut(MateReport),
     ) -> Result<MateReport, EngineError> {
         // Loading and allocating come before the clock starts.
         self.tables()?;
         let signals = Arc::new(mate::Signals::new(Some(self.stopwatch()), time, self.options.most_nodes()));
-        let solver = Solver::new(self.options.mate_problem(position), tier()?, 1, signals.clone());
+        let solver = Solver::new(problem.task(&self.options), tier()?, 1, signals.clone());
         let memory = self.tables()?.1.memory();
-        let verdict = solver.run_main(memory, &mut |mate| on_mate(MateReport::new(mate.clone(), &signals)));
+        let solution = solver.run_main(memory, &mut |mate| on_mate(MateReport::new(mate.clone(), &signals)));
         solver.close(memory);
-        Ok(MateReport::new(verdict, &signals))
+        Ok(MateReport::new(solution, &signals))
     }
 
     fn stopwatch(&self) -> Stopwatch {

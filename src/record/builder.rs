@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::csa::words::parse_special_move;
 use super::limits::{MAX_GAMES, MAX_NESTING, MAX_STEPS};
-use super::{Headers, NodeId, NotationError, Notes, PieceMove, Record, RecordError, Step};
+use super::{Headers, NodeId, NotationError, Notes, PieceMove, Record, RecordError, StartForm, Step};
 use crate::board::{Board, Ending, Outcome, Violation};
 use crate::types::{Color, Origin, Square, text::quote};
 
@@ -102,6 +102,13 @@ impl Builder {
         record.headers = headers;
         *record.notes_mut(NodeId::ROOT) = notes;
         Self { record, insert_point: InsertPoint { node: NodeId::ROOT, skipped: 0 }, pending_error: None }
+    }
+
+    /// For a start that was not an SFEN.
+    pub fn of_diagram(start: Board, gives_rest: bool, headers: Headers, notes: Notes) -> Self {
+        let mut builder = Self::new(start, 1, headers, notes);
+        builder.record.start_form = StartForm::diagram(gives_rest);
+        builder
     }
 
     pub fn insert_point(&self) -> InsertPoint {

@@ -31,6 +31,6 @@ pub use game::Game;
 pub use header::Headers;
 pub use piece_move::PieceMove;
 pub use reading::{ParsedFile, read, read_from};
-pub use start::Handicap;
+pub use start::{Handicap, give_remaining_pieces};
 pub use text::{one_line, padded};
-pub use tree::{NodeId, Notes, Record, Step, StepError};
+pub use tree::{NodeId, Notes, Record, StartForm, Step, StepError};

@@ -1,7 +1,7 @@
 //! Handicaps (手合割): the start positions that have names.
 
 use super::text::to_half_width;
-use crate::board::{Board, START_SFEN, Setup};
+use crate::board::{Board, Position, START_SFEN, Setup};
 use crate::types::{Color, PieceKind, Square};
 
 /// The even game, or a handicap that White gives.
@@ -69,6 +69,7 @@ impl Handicap {
     ];
 
     /// The handicap whose start this is.
+    #[doc(hidden)]
     pub fn of(board: &Board) -> Option<Self> {
         let pieces = board.occupied().len() as usize;
         Self::ALL.into_iter().find(|handicap| handicap.removed.len() + pieces == 40 && handicap.board() == *board)
@@ -113,6 +114,12 @@ impl Handicap {
         self.removed.iter().filter_map(|digits| Square::new(digits / 10, digits % 10))
     }
 
+    /// Its start position.
+    pub fn position(self) -> Position {
+        Position::from_board(self.board(), 1)
+    }
+
+    #[doc(hidden)]
     pub fn setup(self) -> Setup {
         let mut setup = Board::from_sfen(START_SFEN).expect("the start position is valid").0.to_setup();
         for square in self.removed() {
@@ -125,6 +132,7 @@ impl Handicap {
         setup
     }
 
+    #[doc(hidden)]
     pub fn board(self) -> Board {
         self.setup().build().expect("a handicap is a valid position")
     }

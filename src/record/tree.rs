@@ -62,6 +62,22 @@ pub enum StepError {
     AfterIllegal,
 }
 
+/// How a file gave its start position. Custom reads more into a mate problem's diagram than it says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StartForm {
+    Sfen,
+    /// A board, or the name of one.
+    Diagram,
+    /// One that gives a player all the remaining pieces.
+    DiagramWithRest,
+}
+
+impl StartForm {
+    pub(super) fn diagram(gives_rest: bool) -> Self {
+        if gives_rest { Self::DiagramWithRest } else { Self::Diagram }
+    }
+}
+
 #[derive(Clone, Debug)]
 struct Node {
     step: Step,
@@ -80,6 +96,7 @@ struct Node {
 #[derive(Clone, Debug)]
 pub struct Record {
     pub headers: Headers,
+    pub start_form: StartForm,
     first_ply: u32,
     nodes: Vec<Node>,
     /// The board after each node, so that a variation can start anywhere without a replay.
@@ -89,7 +106,13 @@ pub struct Record {
 impl Record {
     /// A game of no moves, whose first will have the number `first_ply`.
     pub fn new(start: Board, first_ply: u32) -> Self {
-        let mut record = Self { headers: Headers::default(), first_ply, nodes: Vec::new(), boards: Vec::new() };
+        let mut record = Self {
+            headers: Headers::default(),
+            start_form: StartForm::Sfen,
+            first_ply,
+            nodes: Vec::new(),
+            boards: Vec::new(),
+        };
         record.push(None, Step::Start, start);
         record
     }
@@ -111,6 +134,17 @@ impl Record {
         board.validate(mv).map_err(StepError::Illegal)?;
         let step = Step::Move(PieceMove::legal(board, mv));
         Ok(self.push(Some(parent), step, board.after(mv)))
+    }
+
+    /// Adds legal moves after a node, reusing the record's own nodes as far as they agree. Returns the first move's.
+    pub fn add_line(&mut self, mut at: NodeId, moves: &[Move]) -> Option<NodeId> {
+        let mut first = None;
+        for &mv in moves {
+            let known = self.children(at).find(|&id| matches!(self.step(id), Step::Move(played) if played.mv == mv));
+            at = known.unwrap_or_else(|| self.play(at, mv).expect("the line is legal"));
+            first.get_or_insert(at);
+        }
+        first
     }
 
     /// Adds a move as the last child of `parent`: as [`Step::Illegal`] if the rules forbid it.

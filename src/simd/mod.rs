@@ -55,6 +55,8 @@ mod avx512;
 mod neon;
 mod primitives;
 mod scalar;
+#[cfg(target_feature = "simd128")]
+mod simd128;
 #[cfg(target_arch = "x86_64")]
 mod sse41;
 mod tier;

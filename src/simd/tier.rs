@@ -6,6 +6,8 @@ use once_cell::sync::Lazy;
 
 #[cfg(target_arch = "aarch64")]
 use super::neon::Neon;
+#[cfg(target_feature = "simd128")]
+use super::simd128::Simd128;
 use super::{Scalar, Simd};
 #[cfg(target_arch = "x86_64")]
 use super::{avx2::Avx2, avx512::Avx512, avx512::Avx512Vnni, sse41::Sse41};
@@ -33,6 +35,8 @@ pub enum Tier {
     Avx512Vnni(Avx512Vnni),
     #[cfg(target_arch = "aarch64")]
     Neon(Neon),
+    #[cfg(target_feature = "simd128")]
+    Simd128(Simd128),
 }
 
 /// `IDATEN_SIMD` names a tier that cannot be used.
@@ -56,7 +60,9 @@ impl Tier {
         ];
         #[cfg(target_arch = "aarch64")]
         let vector_tiers = [Neon::detect().map(Self::Neon)];
-        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+        #[cfg(target_feature = "simd128")]
+        let vector_tiers = [Some(Self::Simd128(Simd128))];
+        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128")))]
         let vector_tiers: [Option<Self>; 0] = [];
         std::iter::once(Self::Scalar).chain(vector_tiers.into_iter().flatten()).collect()
     }
@@ -90,6 +96,8 @@ impl Tier {
             Self::Avx512(_) | Self::Avx512Vnni(_) => "avx512",
             #[cfg(target_arch = "aarch64")]
             Self::Neon(_) => "neon",
+            #[cfg(target_feature = "simd128")]
+            Self::Simd128(_) => "simd128",
         }
     }
 
@@ -106,6 +114,8 @@ impl Tier {
             },
             #[cfg(target_arch = "aarch64")]
             Self::Neon(simd) => work.call(simd),
+            #[cfg(target_feature = "simd128")]
+            Self::Simd128(simd) => work.call(simd),
         }
     }
 
@@ -122,6 +132,8 @@ impl Tier {
             Self::Avx512Vnni(simd) => work.call(simd),
             #[cfg(target_arch = "aarch64")]
             Self::Neon(simd) => work.call(simd),
+            #[cfg(target_feature = "simd128")]
+            Self::Simd128(simd) => work.call(simd),
         }
     }
 }

@@ -1,11 +1,10 @@
 //! Lines to the host, and the log of the traffic.
 
-use std::fmt::{Display, Write as _};
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Write};
 
-use crate::mate::MateVerdict;
-use crate::play::{Accuracy, Conclusion, Decision, MateReport, Progress};
+use crate::protocol::reply;
 use crate::sys::log::{log_line, open_log};
 
 #[derive(Default)]
@@ -29,52 +28,8 @@ impl Output {
         text.lines().for_each(|line| self.log('<', line));
     }
 
-    /// An `info string`. Hosts differ in their encodings, so everything but printable ASCII is escaped.
     pub fn info_string(&mut self, text: impl Display) {
-        let mut line = String::from("info string");
-        for word in text.to_string().split(' ').filter(|word| !word.is_empty()) {
-            line.push(' ');
-            for c in word.chars() {
-                if c.is_ascii_graphic() { line.push(c) } else { line.extend(c.escape_unicode()) }
-            }
-        }
-        self.send(line);
-    }
-
-    pub fn progress(&mut self, progress: &Progress) {
-        self.send((0..progress.variations.len()).map(|rank| info(progress, rank)).collect::<Vec<_>>().join("\n"));
-    }
-
-    pub fn conclusion(&mut self, Conclusion { decision, progress }: &Conclusion) {
-        // Under MultiPV, repeat the best line last: some hosts take the last `info` as the score of `bestmove`.
-        let count = progress.variations.len();
-        let mut lines: Vec<String> =
-            (0..count).chain((count > 1).then_some(0)).map(|rank| info(progress, rank)).collect();
-        lines.push(match decision {
-            Decision::Play { mv, ponder: Some(reply) } => format!("bestmove {mv} ponder {reply}"),
-            Decision::Play { mv, ponder: None } => format!("bestmove {mv}"),
-            Decision::Resign => "bestmove resign".into(),
-            Decision::Declare => "bestmove win".into(),
-        });
-        self.send(lines.join("\n"));
-    }
-
-    pub fn mate_progress(&mut self, MateReport { verdict, nodes, time, hash_full }: &MateReport) {
-        let counts = Progress { variations: Vec::new(), nodes: *nodes, time: *time, hash_full: *hash_full };
-        self.send(match verdict {
-            MateVerdict::Mate { within, .. } => {
-                format!("info score mate {within} {} pv {verdict}", search_stats(&counts))
-            }
-            _ => format!("info {}", search_stats(&counts)),
-        });
-    }
-
-    pub fn mate_conclusion(&mut self, report: &MateReport) {
-        self.mate_progress(report);
-        if matches!(report.verdict, MateVerdict::Mate { is_shortest: false, .. }) {
-            self.info_string("this mate may not be the shortest");
-        }
-        self.send(format!("checkmate {}", report.verdict));
+        self.send(reply::info_string(text));
     }
 
     /// Logs to `path` from now on, or nowhere if it is empty. An existing log is added to.
@@ -99,28 +54,4 @@ impl Output {
             self.info_string(format!("cannot write the log {}: {error}", self.log.0));
         }
     }
-}
-
-fn info(progress: &Progress, rank: usize) -> String {
-    let variation = &progress.variations[rank];
-    let mut line = format!("info depth {} seldepth {}", variation.depth, variation.selective_depth);
-    if progress.variations.len() > 1 {
-        let _ = write!(line, " multipv {}", rank + 1);
-    }
-    let bound = match variation.accuracy {
-        Accuracy::Exact => "",
-        Accuracy::AtLeast => " lowerbound",
-        Accuracy::AtMost => " upperbound",
-    };
-    let _ = write!(line, " score {}{bound} {}", variation.score, search_stats(progress));
-    if !variation.moves.is_empty() {
-        line += " pv";
-        line.extend(variation.moves.iter().map(|mv| format!(" {mv}")));
-    }
-    line
-}
-
-fn search_stats(progress: &Progress) -> String {
-    let (nodes, nps, time) = (progress.nodes, progress.nodes_per_second(), progress.time.as_millis());
-    format!("nodes {nodes} nps {nps} hashfull {} time {time}", progress.hash_full)
 }

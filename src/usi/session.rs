@@ -8,12 +8,13 @@ use std::time::{Duration, Instant};
 
 use crossbeam::channel::{Receiver, RecvTimeoutError, Sender, never, select_biased, unbounded};
 
-use super::command::Command;
 use super::input::Input;
 use super::output::Output;
 use crate::board::{Position, perft};
 use crate::engine::{Engine, MateSearch, Search, Status};
-use crate::play::{Clock, EngineError, Event, FULL_STRENGTH, Limits, MateEvent};
+use crate::play::{Clock, EngineError, Event, Limits, MateEvent, MateProblem};
+use crate::protocol::{Command, reply};
+use crate::types::Move;
 
 /// Keep-alive: an empty line this often stops a GUI from timing out while a large TT is allocated.
 const KEEP_ALIVE: Duration = Duration::from_secs(5);
@@ -224,11 +225,7 @@ impl Session {
 
     fn execute(&mut self, command: Command, at: Instant) -> Result<(), EngineError> {
         match command {
-            Command::Usi => {
-                let options: Vec<String> = Engine::option_list().iter().map(ToString::to_string).collect();
-                let id = format!("id name Idaten {}\nid author the Idaten developers", env!("CARGO_PKG_VERSION"));
-                self.output.send(format!("{id}\n{}\nusiok", options.join("\n")));
-            }
+            Command::Usi => self.output.send(reply::usi(&Engine::option_list())),
             Command::IsReady => {
                 let status = self.prepare()?;
                 self.print_status(&status);
@@ -244,7 +241,7 @@ impl Session {
             },
             Command::Position(position) => self.position = position.inspect_err(|cause| self.output.info_string(cause)),
             Command::Go(limits) => self.go(limits, at.max(self.ready_at))?,
-            Command::GoMate(time) => self.go_mate(time)?,
+            Command::GoMate(time, moves) => self.go_mate(time, &moves)?,
             Command::Perft(depth) => self.perft(depth)?,
             Command::PonderHit(clock) => self.ponder_hit(clock, at)?,
             Command::Diagram => {
@@ -320,8 +317,7 @@ impl Session {
         let mut earlier = position.clone();
         // No stochastic ponder under `SkillLevel`: it searches at full strength, and the level would play from its TT
         // entries.
-        let is_stochastic =
-            self.engine.options().stochastic_ponder && self.engine.options().skill_level == FULL_STRENGTH;
+        let is_stochastic = self.engine.options().stochastic_ponder && !self.engine.options().is_weakened();
         if limits.ponder && is_stochastic && earlier.unmake().is_some() {
             let search = self.engine.go(&earlier, Limits { infinite: true, ..Limits::default() }, |_| {})?;
             self.work = Some(Work::StochasticPonder { search, position, limits: Limits { ponder: false, ..limits } });
@@ -338,14 +334,15 @@ impl Session {
         Ok(())
     }
 
-    fn go_mate(&mut self, time: Option<Duration>) -> Result<(), EngineError> {
+    fn go_mate(&mut self, time: Option<Duration>, first_moves: &[Move]) -> Result<(), EngineError> {
         let Some(position) = self.position() else {
             self.output.send("checkmate timeout");
             return Ok(());
         };
         self.apply_options()?;
         let sender = self.events.0.clone();
-        let search = self.engine.go_mate(&position, time, move |event| drop(sender.send(WorkEvent::Mate(event))))?;
+        let problem = MateProblem::new(&position).composed(false).with_first_moves(first_moves);
+        let search = self.engine.solve(&problem, time, move |event| drop(sender.send(WorkEvent::Mate(event))))?;
         self.work = Some(Work::Mate { search, is_infinite: time.is_none() });
         Ok(())
     }
@@ -408,10 +405,10 @@ impl Session {
 
     fn print_event(&mut self, event: WorkEvent) {
         match &event {
-            WorkEvent::Search(Event::Progress(progress)) => self.output.progress(progress),
-            WorkEvent::Search(Event::Done(conclusion)) => self.output.conclusion(conclusion),
-            WorkEvent::Mate(MateEvent::Progress(report)) => self.output.mate_progress(report),
-            WorkEvent::Mate(MateEvent::Done(report)) => self.output.mate_conclusion(report),
+            WorkEvent::Search(Event::Progress(progress)) => self.output.send(reply::progress(progress)),
+            WorkEvent::Search(Event::Done(conclusion)) => self.output.send(reply::conclusion(conclusion)),
+            WorkEvent::Mate(MateEvent::Progress(report)) => self.output.send(reply::mate_progress(report)),
+            WorkEvent::Mate(MateEvent::Done(report)) => self.output.send(reply::mate_conclusion(report)),
             WorkEvent::Line(line) | WorkEvent::LastLine(line) => self.output.send(line),
         }
         if matches!(

@@ -13,7 +13,7 @@ use idaten::{Move, Position};
 /// The binary, with nothing that the user has installed or chosen.
 pub fn idaten() -> std::process::Command {
     let mut command = std::process::Command::new(option_env!("CARGO_BIN_EXE_idaten").unwrap_or("idaten"));
-    command.env_remove("IDATEN_SIMD").env("IDATEN_DATA_DIR", "<none>");
+    command.env_remove("IDATEN_SIMD").env("IDATEN_DATA_DIR", "<none>").env("IDATEN_LANG", "en");
     command
 }
 

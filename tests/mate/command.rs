@@ -92,3 +92,72 @@ fn an_endless_line_is_refused_and_the_rest_is_solved() {
     let (status, out, _) = mate(&["-"], format!("{endless}\n{}\n", HEAD_GOLD.replace(' ', "_")));
     assert_eq!((status, &*out), (1, "error line 1: it is longer than the limit of 1 MiB\ncheckmate G*5b\n"));
 }
+
+const DIAGRAM: &str = "P-11OU\nP+23KI00KI\n+\n";
+
+#[test]
+fn a_composed_problem_is_solved_by_composers_rules() {
+    let distant = "8k/7pp/6N2/5+R3/9/9/9/9/9 b r2b4g4s3n4l16p 1";
+    assert_eq!(mate(&[distant], "").1, "checkmate 4d4a\n");
+    assert_eq!(mate(&[distant, "--option", "OmitFutileInterpositions=false"], "").1.split(' ').count(), 6);
+    assert_eq!(mate(&[&distant.replace("/9 b", "/K8 b")], "").1.split(' ').count(), 6);
+    let (_, out, _) = mate(&["6l2/6nk1/6R2/5Lppp/9/9/9/9/9 b 2BNr4g4s2n2l15p 1 moves B*1c"], "");
+    assert!(out.starts_with("checkmate 2b") && out.split(' ').count() % 2 == 1, "{out}");
+
+    // Only a diagram's empty hand is filled.
+    for (input, hand, is_filled) in
+        [(DIAGRAM, " G2r2b2g4s4n4l18p ", true), ("8k/9/7G1/9/9/9/9/9/9 b G 1", " G ", false)]
+    {
+        let (_, out, errors) = mate(&["-", "--json"], input);
+        assert!(out.contains(hand) && errors.contains("all the remaining pieces") == is_filled, "{out}{errors}");
+    }
+}
+
+#[test]
+fn a_check_lists_every_first_move_in_either_language_and_as_json() {
+    let object: Value = serde_json::from_str(&mate(&["-", "--check", "--json"], DIAGRAM).1).unwrap();
+    let first_moves = object["first_moves"].as_array().unwrap();
+    assert!(first_moves.contains(&json!("G*1b")) && first_moves.contains(&json!("G*2b")), "{object}");
+    let cooked = "6G2/8k/9/7+P1/9/9/9/9/9 b SN2r2b3g3s3n4l17p 1";
+    let (status, out, errors) =
+        mate(&["-", "--check", "--option", "Threads=2"], format!("{cooked}\n{HEAD_GOLD}\n").repeat(3));
+    assert!(
+        status == 0 && out.starts_with("line 1: unsound, mate in 3") && out.contains("  move 1, cook: S*2a"),
+        "{out}"
+    );
+    assert!(out.contains("line 6: sound, mate in 1") && errors.contains("3 sound, 3 unsound"), "{out}{errors}");
+    assert!(mate(&[cooked, "--check", "--lang", "ja"], "").1.contains("1手目 余詰: ▲２一銀"));
+    assert!(mate(&[cooked, "--check", "--line", "S*5e"], "").2.contains("move 1, S*5e, is no check"));
+}
+
+#[test]
+fn a_solution_is_saved_with_its_cooks_and_replaces_only_itself() {
+    let (folder, cooked) = (tempfile::tempdir().unwrap(), "6G2/8k/9/7+P1/9/9/9/9/9 b SN2r2b3g3s3n4l17p 1");
+    let path = folder.path().join("a.kifu");
+    let save = |sfen| mate(&[sfen, "--check", "-o", path.to_str().unwrap()], "").0;
+    assert_eq!([save(cooked), save(cooked), save(HEAD_GOLD)], [0, 0, 1]);
+    let text = std::fs::read_to_string(&path).unwrap();
+    assert!(
+        ["*【Idaten】不完全作、3手詰", "*【余詰】1手目 ▲２一銀", "変化：1手"].iter().all(|part| text.contains(part)),
+        "{text}"
+    );
+    // The file is a problem with its composer's line.
+    assert!(mate(&[path.to_str().unwrap(), "--check"], "").1.contains("  S*1c 1b1a N*2c\n"));
+    std::fs::write(&path, text.replace("*【余詰】\n", "*mine\n")).unwrap();
+    assert_eq!(save(cooked), 1);
+
+    let all = folder.path().join("all");
+    assert_eq!(mate(&["-", "-o", all.to_str().unwrap()], format!("{cooked}\n{HEAD_GOLD}")).0, 0);
+    assert!(all.join("1.kif").exists() && all.join("2.kif").exists());
+}
+
+#[test]
+#[cfg(unix)]
+fn ctrl_c_prints_the_best_mate_so_far() {
+    let mut command = crate::common::idaten();
+    command.args(["mate", KOTOBUKI, "--hash", "64", "--threads", "1"]);
+    let mut session = rexpect::session::spawn_command(command, Some(120_000)).unwrap();
+    session.exp_string("mate within").unwrap();
+    session.send_control('c').unwrap();
+    assert!(session.exp_regex("checkmate [^\r]*\r").unwrap().1.split(' ').count() > 500);
+}

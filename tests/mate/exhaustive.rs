@@ -10,7 +10,7 @@ use super::{engine, replay, shortest, solve, verdict};
 
 /// A king near an edge, a few pieces of both sides around it, and a few in hand. Some attackers have a king in the
 /// thick of it, for the sake of counter-checks and pins.
-fn composed(random: &mut Random, most_in_hand: usize) -> Position {
+pub fn composed(random: &mut Random, most_in_hand: usize) -> Position {
     loop {
         let attacker = Color::ALL[random.below(2)];
         let mut setup = Setup { side_to_move: attacker, ..Setup::EMPTY };
@@ -39,7 +39,7 @@ fn composed(random: &mut Random, most_in_hand: usize) -> Position {
     }
 }
 
-fn checks(board: &Board) -> Vec<Board> {
+pub fn checks(board: &Board) -> Vec<Board> {
     board.legal_moves().iter().map(|&mv| board.after(mv)).filter(Board::in_check).collect()
 }
 
@@ -47,7 +47,7 @@ pub fn mates_within(board: &Board, plies: usize, skips_futile: bool) -> bool {
     checks(board).iter().any(|next| is_mated_within(next, plies - 1, skips_futile))
 }
 
-fn is_mated_within(board: &Board, plies: usize, skips_futile: bool) -> bool {
+pub fn is_mated_within(board: &Board, plies: usize, skips_futile: bool) -> bool {
     board.legal_moves().iter().all(|&mv| {
         (plies > 0 && mates_within(&board.after(mv), plies - 1, skips_futile))
             || (skips_futile && mv.is_drop() && is_futile(board, mv, plies))
@@ -55,10 +55,9 @@ fn is_mated_within(board: &Board, plies: usize, skips_futile: bool) -> bool {
 }
 
 /// The definition of `docs/mate.md`.
-fn is_futile(board: &Board, drop: Move, plies: usize) -> bool {
-    let (blocked, checker) = (board.after(drop), board.checkers().first().unwrap());
-    let captures = [false, true].map(|promote| Move::new(checker, drop.to(), promote).unwrap());
-    captures.into_iter().filter(|&capture| blocked.is_legal(capture)).any(|capture| {
+pub fn is_futile(board: &Board, drop: Move, plies: usize) -> bool {
+    let blocked = board.after(drop);
+    blocked.legal_moves().iter().filter(|capture| capture.to() == drop.to()).any(|&capture| {
         let setup = Setup { hands: board.to_setup().hands, ..blocked.after(capture).to_setup() };
         let next = setup.build().unwrap();
         let is_safe = next.legal_moves().iter().all(|reply| reply.to() != drop.to());
@@ -66,7 +65,7 @@ fn is_futile(board: &Board, drop: Move, plies: usize) -> bool {
     })
 }
 
-fn length_to_five(board: &Board, skips_futile: bool) -> Option<usize> {
+pub fn length_to_five(board: &Board, skips_futile: bool) -> Option<usize> {
     [1, 3, 5].into_iter().find(|&plies| mates_within(board, plies, skips_futile))
 }
 

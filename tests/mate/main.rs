@@ -6,6 +6,7 @@ mod command;
 mod common;
 mod exhaustive;
 mod problems;
+mod soundness;
 
 use common::naive;
 use idaten::{Engine, MateVerdict, Move, Position};

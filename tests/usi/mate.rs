@@ -44,3 +44,17 @@ fn quit_and_the_end_of_input_stop_a_search_with_no_limit() {
     let (lines, status) = Host::new().send(ENDLESS).send("go mate infinite\nquit").exit();
     assert_eq!((count(&lines, "checkmate"), status), (1, Some(0)));
 }
+
+#[test]
+fn it_obeys_searchmoves_and_multi_pv() {
+    let mut host = Host::new();
+    host.send("position sfen 8k/9/7G1/9/9/9/9/9/9 b G2r2b2g4s4n4l18p 1");
+    for (moves, answer) in [("G*1b", "G*1b"), ("G*2b G*2a", "G*2b"), ("G*2a", "nomate")] {
+        assert_eq!(
+            host.send(&format!("go mate 60000 searchmoves {moves}")).line("checkmate"),
+            format!("checkmate {answer}")
+        );
+    }
+    let lines = host.send("setoption name MultiPV value 2\ngo mate infinite").until("checkmate");
+    assert!(lines[lines.len() - 2].starts_with("info multipv 2 score mate 1 "), "{lines:?}");
+}

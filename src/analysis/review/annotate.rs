@@ -8,6 +8,7 @@ use crate::types::{Color, Move, Score};
 const MATE_SCORE: i32 = 30_000;
 /// These mark our two kinds of comment. Other programs' analysis gives the time before the depth.
 const ANALYSIS_PREFIX: &str = "*解析 0 候補1 深さ ";
+const CANDIDATE_PREFIX: &str = "*解析 0 候補";
 const MISTAKE_INFIX: &str = "】勝率 ";
 const DECLARATION: &str = "入玉宣言";
 
@@ -16,10 +17,10 @@ fn is_generated(comment: &str) -> bool {
     let is_number = |word: &str| word.trim_end_matches('%').parse::<i64>().is_ok();
     let after_marks = comment.strip_prefix('【').and_then(|rest| rest.split_once(MISTAKE_INFIX)).map(|(_, rest)| rest);
     let words: Vec<&str> =
-        comment.strip_prefix(ANALYSIS_PREFIX).or(after_marks).unwrap_or_default().split(' ').collect();
+        comment.strip_prefix(CANDIDATE_PREFIX).or(after_marks).unwrap_or_default().split(' ').collect();
     match words[..] {
-        [depth, "ノード数", nodes, "評価値", score, "読み筋", ref moves @ ..] => {
-            [depth, nodes, score].into_iter().all(is_number) && moves.iter().copied().all(japanese::is_move)
+        [rank, "深さ", depth, "ノード数", nodes, "評価値", score, "読み筋", ref moves @ ..] => {
+            [rank, depth, nodes, score].into_iter().all(is_number) && moves.iter().copied().all(japanese::is_move)
         }
         [before, "→", after, "最善手", pv] => {
             is_number(before) && is_number(after) && (pv == DECLARATION || japanese::is_move(pv))
@@ -38,25 +39,28 @@ impl Review {
         }
         for reviewed in self.reviewed_moves().filter(ReviewedMove::is_bad) {
             record.notes_mut(reviewed.after.node).comments.push(self.mistake_comment(&reviewed));
-            add_line(&mut record, reviewed.before.node, &reviewed.before.pv);
+            record.add_line(reviewed.before.node, &reviewed.before.pv);
         }
         for at in &self.positions {
-            record.notes_mut(at.node).comments.push(self.analysis_comment(at));
+            let lines = [(at.score, &at.pv)].into_iter().chain(at.others.iter().map(|(score, moves)| (*score, moves)));
+            let comments = (1..).zip(lines).map(|(rank, (score, moves))| self.analysis_comment(at, rank, score, moves));
+            record.notes_mut(at.node).comments.extend(comments);
         }
         record
     }
 
     /// The `*解析` comment in ShogiGUI's form, from which GUIs draw their graphs.
-    fn analysis_comment(&self, at: &PositionAnalysis) -> String {
-        let score = match self.score(at, Color::Black) {
+    fn analysis_comment(&self, at: &PositionAnalysis, rank: usize, score: Score, moves: &[Move]) -> String {
+        let score = match self.score_for(at, score, Color::Black) {
             Score::Centipawns(centipawns) => centipawns,
             Score::Win(_) => MATE_SCORE,
             Score::Loss(_) => -MATE_SCORE,
         };
-        let mut text = format!("{ANALYSIS_PREFIX}{} ノード数 {} 評価値 {score} 読み筋", at.depth, at.nodes);
+        let mut text =
+            format!("{CANDIDATE_PREFIX}{rank} 深さ {} ノード数 {} 評価値 {score} 読み筋", at.depth, at.nodes);
         // ShogiHome reads a line without the move before it, so the first move names its square.
         let (mut board, mut previous) = (*self.board(at), None);
-        for &mv in &at.pv {
+        for &mv in moves {
             let played = PieceMove::legal(&board, mv);
             let mark = japanese::MARKS[board.side_to_move()];
             text += &format!(" {mark}{}", japanese::write_kif_move(played, previous.replace(mv.to())));
@@ -79,14 +83,6 @@ impl Review {
     }
 }
 
-/// Adds a variation, reusing the record's own nodes as far as they agree.
-fn add_line(record: &mut Record, mut at: NodeId, moves: &[Move]) {
-    for &mv in moves {
-        let known = record.children(at).find(|&id| matches!(record.step(id), Step::Move(played) if played.mv == mv));
-        at = known.unwrap_or_else(|| record.play(at, mv).expect("the engine's lines are legal"));
-    }
-}
-
 /// Whether it has the comments of [`Review::annotated`].
 pub fn is_annotated(record: &Record) -> bool {
     record.notes(NodeId::ROOT).comments.iter().any(|comment| comment.starts_with(ANALYSIS_PREFIX))
@@ -99,7 +95,7 @@ pub fn is_unedited_review(review: &Record, source: &Record) -> bool {
         bare.notes_mut(ours).comments.retain(|comment| !is_generated(comment));
         if matches!(source.step(theirs), Step::Start | Step::Move(_)) {
             for comment in review.notes(ours).comments.iter().filter(|comment| comment.starts_with(ANALYSIS_PREFIX)) {
-                add_line(&mut expected, theirs, &parse_pv(comment, source, theirs));
+                expected.add_line(theirs, &parse_pv(comment, source, theirs));
             }
         }
     }

@@ -18,6 +18,8 @@ pub struct PositionAnalysis {
     pub nodes: u64,
     /// Empty where the game ends without a move.
     pub pv: Vec<Move>,
+    /// Under `MultiPV`, the next best lines and their scores.
+    pub others: Vec<(Score, Vec<Move>)>,
 }
 
 /// How bad a move was.
@@ -90,7 +92,12 @@ impl Review {
 
     /// The score for `color`.
     pub(crate) fn score(&self, at: &PositionAnalysis, color: Color) -> Score {
-        if self.board(at).side_to_move() == color { at.score } else { at.score.reversed() }
+        self.score_for(at, at.score, color)
+    }
+
+    /// The same for the score of any of a position's lines.
+    pub(crate) fn score_for(&self, at: &PositionAnalysis, score: Score, color: Color) -> Score {
+        if self.board(at).side_to_move() == color { score } else { score.reversed() }
     }
 
     /// The win rate of `color`, from 0 to 1.

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Mark, PositionAnalysis, Review, ReviewedMove};
 use crate::record::{Record, header};
-use crate::types::{Color, Score};
+use crate::types::{Color, Move, Score};
 
 const VERSION: u32 = 1;
 
@@ -31,6 +31,7 @@ fn game(source: &str, review: &Review) -> Value {
         "white": record.headers.get(header::WHITE),
         "headers": record.headers.iter().collect::<Vec<_>>(),
         "ending": record.outcome().map(|outcome| outcome.to_string()),
+        "outcome": record.outcome().map(|it| json!({ "ending": it.ending.name(), "winner": it.winner.map(name), "japanese": it.to_japanese() })),
         "start": position(review, &review.positions[0]),
         "moves": review.reviewed_moves().map(|played| reviewed_move(review, &played)).collect::<Vec<_>>(),
     })
@@ -50,18 +51,21 @@ fn reviewed_move(review: &Review, reviewed: &ReviewedMove) -> Value {
 }
 
 fn position(review: &Review, at: &PositionAnalysis) -> Value {
-    let score = match review.score(at, Color::Black) {
+    let score = |score| match review.score_for(at, score, Color::Black) {
         Score::Centipawns(centipawns) => json!({ "cp": centipawns }),
         Score::Win(plies) => json!({ "mate": plies, "winner": name(Color::Black) }),
         Score::Loss(plies) => json!({ "mate": plies, "winner": name(Color::White) }),
     };
+    let usi = |moves: &[Move]| Value::from_iter(moves.iter().map(ToString::to_string));
+    let other = |(value, moves): &(Score, Vec<Move>)| json!({ "score": score(*value), "line": usi(moves), "japanese": review.write(at, moves) });
     json!({
         "sfen": review.board(at).to_sfen(review.record.ply(at.node) + 1),
-        "score": score,
+        "score": score(at.score),
         "win_rate": rounded(review.win_rate(at, Color::Black)),
         "depth": at.depth,
-        "best": at.pv.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "best": usi(&at.pv),
         "best_japanese": review.write(at, &at.pv),
+        "others": Value::from_iter(at.others.iter().map(other)),
         "comments": review.record.notes(at.node).comments,
     })
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{PositionAnalysis, Review};
 use crate::board::{Position, Rules};
 use crate::mate::MateVerdict;
-use crate::play::{EngineError, Limits, Progress, SyncEngine};
+use crate::play::{EngineError, Limits, MateProblem, MateReport, Progress, SyncEngine};
 use crate::record::{Game, NodeId, Record, Step};
 use crate::types::{Move, Score};
 
@@ -32,7 +32,7 @@ impl Effort {
 pub trait Analyser {
     fn new_game(&mut self) -> Result<(), EngineError>;
     fn search(&mut self, position: &Position, limits: Limits) -> Result<Progress, EngineError>;
-    fn solve(&mut self, position: &Position, time: Duration) -> Result<MateVerdict, EngineError>;
+    fn find_mate(&mut self, position: &Position, time: Duration) -> Result<MateReport, EngineError>;
 }
 
 impl Analyser for SyncEngine {
@@ -44,8 +44,8 @@ impl Analyser for SyncEngine {
         Ok(self.go(position, Limits { is_analysis: true, ..limits }, |_| {})?.progress)
     }
 
-    fn solve(&mut self, position: &Position, time: Duration) -> Result<MateVerdict, EngineError> {
-        Ok(self.go_mate(position, Some(time), |_| {})?.verdict)
+    fn find_mate(&mut self, position: &Position, time: Duration) -> Result<MateReport, EngineError> {
+        self.solve(&MateProblem::in_game(position), Some(time), |_| {})
     }
 }
 
@@ -73,11 +73,11 @@ pub fn review(
     let (mut position, mut mates, mut missed_mates) = (record.position(NodeId::ROOT), Vec::new(), Vec::new());
     let mut nodes = vec![NodeId::ROOT];
     loop {
-        mates.push(engine.solve(&position, effort.mate_time)?);
+        mates.push(engine.find_mate(&position, effort.mate_time)?);
         let next = record.children(nodes[nodes.len() - 1]).next().map(|node| (node, record.step(node)));
         let Some((node, Step::Move(played))) = next else { break };
         position.make(played.mv).expect("a record's moves are legal");
-        let is_other = matches!(mates.last(), Some(MateVerdict::Mate { moves, .. }) if moves[0] != played.mv);
+        let is_other = matches!(mates.last().map(|mate| &mate.verdict), Some(MateVerdict::Mate { moves, .. }) if moves[0] != played.mv);
         missed_mates.push(is_other && escapes(engine, &mut position, effort)?);
         nodes.push(node);
     }
@@ -101,9 +101,9 @@ fn escapes(engine: &mut dyn Analyser, position: &mut Position, effort: &Effort) 
     }
     for reply in replies {
         position.make(reply).expect("the reply is legal");
-        let verdict = engine.solve(position, effort.mate_time);
+        let report = engine.find_mate(position, effort.mate_time);
         position.unmake();
-        if verdict? == MateVerdict::NoMate {
+        if report?.verdict == MateVerdict::NoMate {
             return Ok(true);
         }
     }
@@ -114,12 +114,23 @@ fn analyse_position(
     engine: &mut dyn Analyser,
     position: &Position,
     node: NodeId,
-    mate: MateVerdict,
+    mate: MateReport,
     effort: &Effort,
 ) -> Result<PositionAnalysis, EngineError> {
-    let unsearched = |score, pv: Vec<Move>| Ok(PositionAnalysis { node, score, depth: pv.len() as u32, nodes: 0, pv });
-    if let MateVerdict::Mate { moves, within, .. } = mate {
-        return unsearched(Score::Win(within), moves);
+    let unsearched = |score, pv: Vec<Move>| PositionAnalysis {
+        node,
+        score,
+        depth: pv.len() as u32,
+        nodes: 0,
+        pv,
+        others: Vec::new(),
+    };
+    let mut mates = [mate.verdict].into_iter().chain(mate.others).filter_map(|verdict| match verdict {
+        MateVerdict::Mate { moves, within, .. } => Some((Score::Win(within), moves)),
+        _ => None,
+    });
+    if let Some((score, moves)) = mates.next() {
+        return Ok(PositionAnalysis { others: mates.collect(), ..unsearched(score, moves) });
     }
     if let Some(outcome) = position.outcome(Rules::default()) {
         let score = match outcome.winner {
@@ -127,14 +138,14 @@ fn analyse_position(
             Some(winner) if winner == position.side_to_move() => Score::Win(0),
             Some(_) => Score::Loss(0),
         };
-        return unsearched(score, Vec::new());
+        return Ok(unsearched(score, Vec::new()));
     }
     let mut progress = engine
         .search(position, Limits { infinite: false, ponder: false, moves: Vec::new(), ..effort.search.clone() })?;
-    let mut line = progress.variations.swap_remove(0);
-    if matches!(line.score, Score::Centipawns(_)) {
+    for line in progress.variations.iter_mut().filter(|line| matches!(line.score, Score::Centipawns(_))) {
         line.moves.truncate(MAX_PV_PLIES);
     }
-    let nodes = progress.nodes;
-    Ok(PositionAnalysis { node, score: line.score, depth: line.depth, nodes, pv: line.moves })
+    let (line, nodes) = (progress.variations.remove(0), progress.nodes);
+    let others = progress.variations.into_iter().map(|line| (line.score, line.moves)).collect();
+    Ok(PositionAnalysis { node, score: line.score, depth: line.depth, nodes, pv: line.moves, others })
 }

@@ -16,8 +16,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::input;
 use super::options::{EngineOptions, LimitFlags, SizeFlags};
-use crate::analysis::review::{Effort, review, to_json};
-use crate::play::{FULL_STRENGTH, Limits};
+use crate::analysis::review::{Effort, PlayerSummary, is_named, review, to_json};
+use crate::messages::{Language, message};
+use crate::play::Limits;
+use crate::record::header::PLAYERS;
+use crate::types::text::quote;
 
 /// With the mate search, this keeps a game of 120 moves under half a minute on any machine.
 const DEFAULT_TIME: Duration = Duration::from_millis(170);
@@ -39,6 +42,9 @@ pub struct Arguments {
     /// Take only this game of the file, counting from 1
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     game: Option<u32>,
+    /// Take only the games of this player, and sum up where they lose their points
+    #[arg(long, value_name = "NAME")]
+    player: Option<String>,
     #[command(flatten)]
     limit: LimitFlags,
     /// Look for a mate in each position for at most this long
@@ -53,7 +59,7 @@ pub struct Arguments {
     json: bool,
 }
 
-pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
+pub fn run(arguments: &Arguments, language: Language, out: &mut dyn Write) -> Result<()> {
     let are_files = arguments.source.iter().all(|source| source.exists());
     let sources = if are_files { arguments.source.clone() } else { vec![input::joined(&arguments.source)] };
     let (reviews_folder, mut games) = (arguments.output.as_ref().and_then(Destination::folder), Vec::new());
@@ -61,11 +67,15 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
         games.extend(gather(source, arguments.game, reviews_folder)?);
     }
     drop_reviews(&mut games);
+    if let Some(name) = &arguments.player {
+        games.retain(|game| PLAYERS.iter().any(|side| is_named(game.record.headers.get(side), name)));
+        ensure!(!games.is_empty(), message!("analyse-no-player", name = quote(name)));
+    }
     let mut output =
         arguments.output.as_ref().map(|output| output.open(&games, arguments.to, arguments.force)).transpose()?;
     let settings = [("ConsiderationMode", "true".to_owned())].into_iter().chain(arguments.sizes.settings());
     let (mut engine, status) = super::options::start(arguments.options.analysis_engine(settings)?)?;
-    ensure!(engine.options().skill_level == FULL_STRENGTH, "analysis is at full strength: leave SkillLevel out");
+    ensure!(!engine.options().is_weakened(), "analysis is at full strength: leave SkillLevel and Strength out");
     note!("{status}");
     let search = arguments.limit.or(Limits::move_time(DEFAULT_TIME));
     let effort = Effort { search, mate_time: Duration::from_millis(arguments.mate_time) };
@@ -82,7 +92,7 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
         if !arguments.json {
             let (name, review) = &reviews[reviews.len() - 1];
             let gap = if reviews.len() > 1 { "\n" } else { "" };
-            let printed = bar.suspend(|| write!(out, "{gap}{}", summary::text(name, review)));
+            let printed = bar.suspend(|| write!(out, "{gap}{}", summary::text(name, review, language)));
             // The files are still wanted when the summary's reader has gone.
             if output.is_none() || !printed.as_ref().is_err_and(|error| error.kind() == ErrorKind::BrokenPipe) {
                 printed?;
@@ -90,8 +100,16 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
         }
     }
     bar.finish_and_clear();
-    if arguments.json {
-        writeln!(out, "{}", to_json(destination::named(&reviews)))?;
+    if !arguments.json && arguments.player.is_none() {
+        return Ok(());
+    }
+    let mut json = to_json(destination::named(&reviews));
+    match arguments.player.as_ref().map(|name| PlayerSummary::of(&json, name)).transpose()? {
+        Some(player) if !arguments.json => write!(out, "\n{}", summary::player_text(&player, language))?,
+        player => {
+            player.into_iter().for_each(|player| json["player"] = serde_json::json!(player));
+            writeln!(out, "{json}")?;
+        }
     }
     Ok(())
 }

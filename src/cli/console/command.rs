@@ -7,35 +7,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use crate::cli::options::parse_seconds;
+use crate::messages::message;
 use crate::record::Handicap;
 use crate::types::{Color, text::quote};
-
-pub const HELP: &str = "\
-Type a move in any notation: 7g7f, 8h2b+, P*5e, +7776FU, ７六歩, 76歩, 同銀.
-
-  moves                      list the legal moves
-  undo [N], redo [N]         step back or forward; against the engine, a whole turn
-  goto N                     go to move N of the main line; 0 is the start
-  board, flip                show the board; turn it round
-  record, sfen               show the moves so far; the position as text
-
-  new [HANDICAP]             start a game; `handicaps` lists them
-  load POSITION              a record file, an SFEN or a USI position line
-  save FILE                  as .kif, .kifu, .ki2, .csa, .jkf, .bod, .sfen or .usi; `save!` replaces a file
-
-  play black|white           take that side against the engine, from here
-  study                      move for both sides again
-  go                         have the engine make one move
-  level N                    the engine's strength, from 0 (random) to 20 (full)
-  time SECONDS               the most that it thinks about a move
-  resign, declare            end the game
-
-  analyse [LINES] [SECONDS]  watch the best lines: 3 for 10 s unless told. Ctrl-C stops
-  hint                       the best line, after a second
-  mate [SECONDS]             look for a mate by checks: 10 s unless told
-  set NAME VALUE             set any USI option
-  help, quit
-";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -69,7 +43,8 @@ impl Command {
     pub fn parse(line: &str) -> Result<Option<Self>> {
         const LONG: Duration = Duration::from_secs(10);
         let (word, rest) = split(line);
-        let plain = |command| if rest.is_empty() { Ok(command) } else { bail!("{word} takes nothing after it") };
+        let plain =
+            |command| if rest.is_empty() { Ok(command) } else { bail!(message!("console-takes-nothing", word = word)) };
         let seconds = |text: &str| if text.is_empty() { Ok(LONG) } else { parse_seconds(text) };
         // A path that is copied or dragged in may come in quotes.
         let path = || Some(rest.trim_matches(['"', '\''])).filter(|path| !path.is_empty()).map(expand_home);
@@ -87,15 +62,15 @@ impl Command {
             "redo" | "r" => Self::Redo(number(rest, Some(1))?),
             "goto" => Self::Goto(number(rest, None)?),
             "new" if rest.is_empty() => Self::New(Handicap::EVEN),
-            "new" => Self::New(Handicap::named(rest).context("there is no such handicap; `handicaps` lists them")?),
-            "load" => Self::Load(path().context("load takes a file or a position")?),
+            "new" => Self::New(Handicap::named(rest).context(message!("console-no-handicap"))?),
+            "load" => Self::Load(path().context(message!("console-load-what"))?),
             "save" | "save!" => {
-                Self::Save { path: path().context("save takes a file")?, replaces: word.ends_with('!') }
+                Self::Save { path: path().context(message!("console-save-what"))?, replaces: word.ends_with('!') }
             }
             "play" => Self::Play(match rest.to_ascii_lowercase().as_str() {
                 "black" | "b" | "sente" | "先手" | "下手" => Color::Black,
                 "white" | "w" | "gote" | "後手" | "上手" => Color::White,
-                _ => bail!("play takes your side: black or white"),
+                _ => bail!(message!("console-play-what")),
             }),
             "study" => plain(Self::Study)?,
             "go" => plain(Self::Go)?,
@@ -127,5 +102,5 @@ fn split(text: &str) -> (&str, &str) {
 
 fn number<T: FromStr>(text: &str, default: Option<T>) -> Result<T> {
     let number = if text.is_empty() { default } else { text.parse().ok() };
-    number.with_context(|| format!("expected a whole number, not {}", quote(text)))
+    number.with_context(|| message!("console-not-a-number", text = quote(text)))
 }

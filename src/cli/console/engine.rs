@@ -9,21 +9,23 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::board::{Position, Rules};
 use crate::cli::show::mate_text;
 use crate::engine::Engine;
-use crate::play::{Conclusion, Event, FULL_STRENGTH, Limits, MateEvent, MateReport, Progress};
+use crate::messages::{Language, message};
+use crate::play::{Conclusion, Event, Limits, MateEvent, MateProblem, MateReport, Progress, STEPS};
 
 pub struct ConsoleEngine {
     engine: Engine,
     interrupts: Receiver<()>,
     pub move_time: Duration,
+    pub language: Language,
 }
 
 impl ConsoleEngine {
-    pub fn new(mut engine: Engine, interrupts: Receiver<()>) -> Result<Self> {
+    pub fn new(mut engine: Engine, interrupts: Receiver<()>, language: Language) -> Result<Self> {
         let status = engine.prepare()?;
         status.option_files.iter().for_each(|file| note!("{file}"));
         status.warnings.iter().for_each(|warning| note!("warning: {warning}"));
         note!("{status}");
-        Ok(Self { engine, interrupts, move_time: Duration::from_secs(1) })
+        Ok(Self { engine, interrupts, move_time: Duration::from_secs(1), language })
     }
 
     /// Gets ready for a new game.
@@ -42,9 +44,10 @@ impl ConsoleEngine {
     }
 
     pub fn name(&self) -> String {
-        match self.engine.options().skill_level {
-            FULL_STRENGTH => "Idaten".into(),
-            level => format!("Idaten level {level}"),
+        match self.engine.options().strength() {
+            _ if !self.engine.options().is_weakened() => "Idaten".into(),
+            strength if strength % STEPS == 0 => format!("Idaten level {}", strength / STEPS),
+            strength => format!("Idaten strength {strength}"),
         }
     }
 
@@ -52,7 +55,7 @@ impl ConsoleEngine {
         let (sender, events) = self.channel();
         let search =
             self.engine.go(position, Limits::move_time(self.move_time), move |event| _ = sender.send(event))?;
-        self.watch(&events, self.move_time, || search.stop(), |_| "thinking".into())?;
+        self.watch(&events, self.move_time, || search.stop(), |_| self.language.say(message!("console-thinking")))?;
         Ok(search.wait())
     }
 
@@ -79,8 +82,8 @@ impl ConsoleEngine {
 
     pub fn solve(&mut self, position: &Position, time: Duration) -> Result<MateReport> {
         let (sender, events) = self.channel();
-        let search = self.engine.go_mate(position, Some(time), move |event| _ = sender.send(event))?;
-        let show = |(MateEvent::Progress(report) | MateEvent::Done(report))| mate_text(&report);
+        let search = self.engine.solve(&MateProblem::new(position), Some(time), move |event| _ = sender.send(event))?;
+        let show = |(MateEvent::Progress(report) | MateEvent::Done(report))| self.language.say(mate_text(&report));
         self.watch(&events, time, || search.stop(), show)?;
         Ok(search.wait())
     }

@@ -5,6 +5,7 @@ use std::iter;
 use anyhow::{Result, anyhow, bail};
 
 use crate::board::{Outcome, Position, Rules};
+use crate::messages::{Message, message};
 use crate::record::{NodeId, NotationError, PieceMove, Record, Step, csa, japanese};
 use crate::types::{Move, text::quote};
 
@@ -50,14 +51,25 @@ impl Game {
         let signed = format!("{}{}", ["+", "-"][board.side_to_move()], text);
         let as_csa = csa::parse_move(&text.to_uppercase(), board).or(csa::parse_move(&signed.to_uppercase(), board));
         let played = match (text.parse::<Move>(), as_csa) {
-            (Ok(mv), _) => PieceMove::on(board, mv).ok_or_else(|| anyhow!("{mv} is illegal: it moves no piece"))?,
+            (Ok(mv), _) => PieceMove::on(board, mv).ok_or_else(|| message!("console-moves-nothing", r#move = mv))?,
             (_, Ok(played)) => played,
             _ => match japanese::parse_move(text, board, self.record.destination(self.at)) {
-                Err(NotationError::Unreadable(_)) => bail!("{} is not a move or a command; try help", quote(text)),
+                Err(NotationError::Unreadable(_)) => bail!(message!("console-not-a-move", text = quote(text))),
+                Err(NotationError::NoPiece(kind)) => {
+                    bail!(message!("console-no-such-piece", text = quote(text), piece = kind, kanji = kind.kanji()))
+                }
+                Err(NotationError::Ambiguous(origins)) => {
+                    bail!(message!("console-ambiguous", text = quote(text), origins = origins))
+                }
                 read => read.map_err(|cause| anyhow!("{}: {cause}", quote(text)))?,
             },
         };
-        played.why_illegal(board).map_or(Ok(played.mv), |violation| bail!("{} is illegal: {violation}", quote(text)))
+        let Some(why) = played.why_illegal(board) else { return Ok(played.mv) };
+        let violation = board.validate(played.mv).err().filter(|violation| violation.to_string() == why);
+        bail!(
+            message!("console-illegal", text = quote(text))
+                .with("cause", violation.map_or(Message::plain(why), Message::from))
+        )
     }
 
     /// `mv` must be legal.

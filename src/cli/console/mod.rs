@@ -19,6 +19,7 @@ use session::{Flow, Session};
 use super::options::{EngineOptions, SizeFlags};
 use super::{input, interrupts};
 use crate::board::Position;
+use crate::messages::Language;
 use crate::record::Record;
 
 #[derive(clap::Args)]
@@ -31,7 +32,7 @@ pub struct Arguments {
     options: EngineOptions,
 }
 
-pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
+pub fn run(arguments: &Arguments, language: Language, out: &mut dyn Write) -> Result<()> {
     let source = input::joined(&arguments.position);
     ensure!(!input::is_stream(&source) || cfg!(unix), "the console reads its commands from standard input");
     let record = match arguments.position[..] {
@@ -41,7 +42,8 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     // With a record piped in, the commands have to come from the terminal itself.
     let behavior = if input::is_stream(&source) { rustyline::Behavior::PreferTerm } else { rustyline::Behavior::Stdio };
     let mut editor = DefaultEditor::with_config(Config::builder().auto_add_history(true).behavior(behavior).build())?;
-    let engine = ConsoleEngine::new(arguments.options.engine(arguments.sizes.settings())?, interrupts::catch()?)?;
+    let engine =
+        ConsoleEngine::new(arguments.options.engine(arguments.sizes.settings())?, interrupts::catch()?, language)?;
     let mut session = Session::open(Game::new(record), engine, out)?;
     loop {
         match editor.readline(&session.prompt()) {

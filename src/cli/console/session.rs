@@ -5,15 +5,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::command::{Command, HELP};
+use super::command::Command;
 use super::engine::ConsoleEngine;
 use super::game::Game;
 use super::view;
 use crate::board::{Declaration, Ending, Outcome};
+use crate::cli::language::error_text;
 use crate::cli::show::mate_text;
 use crate::cli::{input, save};
 use crate::engine::files::read_record;
 use crate::mate::MateVerdict;
+use crate::messages::{Message, message};
 use crate::play::Decision;
 use crate::record::{Format, Record, header};
 use crate::sys::file::WriteLock;
@@ -42,13 +44,17 @@ impl<'a> Session<'a> {
     pub fn open(game: Game, engine: ConsoleEngine, out: &'a mut dyn Write) -> Result<Self> {
         let mut session = Self { game, engine, opponent: None, bottom: Color::Black, last_saved: None, out };
         session.show_board()?;
-        writeln!(session.out, "Type a move, `play black` for a game, or `help`.")?;
+        session.say(message!("console-welcome"))?;
         Ok(session)
     }
 
     pub fn prompt(&self) -> String {
         let position = self.game.position();
-        format!("{} {}> ", position.ply(), position.side_to_move())
+        format!("{} {}> ", position.ply(), self.engine.language.say(position.side_to_move()))
+    }
+
+    fn say(&mut self, message: Message) -> Result<()> {
+        Ok(writeln!(self.out, "{}", self.engine.language.say(message))?)
     }
 
     /// Runs a command or plays moves. A bad line gets a message, and only a failure to print is an error.
@@ -68,7 +74,7 @@ impl<'a> Session<'a> {
             {
                 return Err(error);
             }
-            Err(error) => note!("error: {error:#}"),
+            Err(error) => note!("{}", error_text(&error, self.engine.language)),
             Ok(()) => {}
         }
         Ok(Flow::Continue)
@@ -76,15 +82,16 @@ impl<'a> Session<'a> {
 
     /// Prints the lines that would be lost, so that they can be loaded again.
     pub fn close(&mut self) -> Result<()> {
-        Ok(self.game.unsaved().try_for_each(|line| writeln!(self.out, "Not saved: {}", line.to_usi()))?)
+        let lines: Vec<String> = self.game.unsaved().map(|line| line.to_usi()).collect();
+        lines.iter().try_for_each(|line| self.say(message!("console-not-saved", line = line)))
     }
 
     fn execute(&mut self, command: Command) -> Result<()> {
-        let position = self.game.position();
+        let (position, language) = (self.game.position(), self.engine.language);
         match command {
-            Command::Help | Command::Quit => write!(self.out, "{HELP}")?,
+            Command::Help | Command::Quit => self.say(message!("console-help"))?,
             Command::Handicaps => write!(self.out, "{}", view::handicaps())?,
-            Command::Moves => write!(self.out, "{}", view::legal_moves(&self.game))?,
+            Command::Moves => write!(self.out, "{}", view::legal_moves(&self.game, language))?,
             Command::Record => write!(self.out, "{}", view::columns(&view::history(&position), 26))?,
             Command::Sfen => writeln!(self.out, "sfen {}\n{}", position.to_sfen(), position.to_usi())?,
             Command::Board => self.show_board()?,
@@ -92,15 +99,15 @@ impl<'a> Session<'a> {
                 self.bottom = !self.bottom;
                 self.show_board()?;
             }
-            Command::Undo(count) => self.step(count, Game::undo, "there is no move to take back")?,
-            Command::Redo(count) => self.step(count, Game::redo, "there is no later move")?,
+            Command::Undo(count) => self.step(count, Game::undo, message!("console-no-undo"))?,
+            Command::Redo(count) => self.step(count, Game::redo, message!("console-no-redo"))?,
             Command::Goto(ply) => {
                 self.game.go_to(ply);
                 self.show_board()?;
             }
             Command::New(handicap) => self.start(Record::new(handicap.board(), 1))?,
             Command::Load(source) => {
-                ensure!(!input::is_stream(&source), "standard input is for commands here");
+                ensure!(!input::is_stream(&source), message!("console-no-stdin"));
                 let record = input::first_game(&source)?;
                 self.opponent = None;
                 self.start(record)?;
@@ -121,17 +128,17 @@ impl<'a> Session<'a> {
             Command::Resign => self.end(Ending::Resignation)?,
             Command::Declare => {
                 let wins = position.declaration(self.engine.rules().entering_king) == Declaration::Win;
-                ensure!(wins, "a declaration would not win here");
+                ensure!(wins, message!("console-no-declaration"));
                 self.end(Ending::Declaration)?;
             }
             Command::Analyse { lines, time } => {
                 self.check_playable()?;
-                let show = |progress: &_| view::analysis(&self.game, progress);
+                let show = |progress: &_| view::analysis(&self.game, progress, language);
                 writeln!(self.out, "{}", show(&self.engine.analyse(&position, lines, time, show)?))?;
             }
             Command::Mate(time) => {
                 let report = self.engine.solve(&position, time)?;
-                writeln!(self.out, "{}", mate_text(&report))?;
+                self.say(mate_text(&report))?;
                 if let MateVerdict::Mate { moves, .. } = &report.verdict {
                     writeln!(self.out, "{}\n{}", self.game.write(moves).join(" "), report.verdict)?;
                 }
@@ -162,7 +169,7 @@ impl<'a> Session<'a> {
     /// Play may go on after a resignation, but not after an outcome by the rules.
     fn check_playable(&self) -> Result<()> {
         match self.game.position().outcome(self.engine.rules()) {
-            Some(outcome) => bail!("the game is over: {outcome}"),
+            Some(outcome) => bail!(message!("console-game-over").with("outcome", outcome)),
             None => Ok(()),
         }
     }
@@ -177,10 +184,10 @@ impl<'a> Session<'a> {
     fn end(&mut self, ending: Ending) -> Result<()> {
         self.check_playable()?;
         let us = self.game.position().side_to_move();
-        ensure!(self.opponent != Some(us), "it is the engine's turn");
+        ensure!(self.opponent != Some(us), message!("console-engines-turn"));
         let outcome = Outcome::implied(ending, us);
         self.game.end(outcome);
-        Ok(writeln!(self.out, "{outcome}.")?)
+        self.say(message!("console-state").with("state", outcome))
     }
 
     /// Lets the engine move if it is its turn, and shows the board.
@@ -201,7 +208,11 @@ impl<'a> Session<'a> {
         }
         match self.engine.decide(&position)?.decision {
             Decision::Play { mv, .. } => {
-                writeln!(self.out, "{name} plays {} {mv}", self.game.write(&[mv]).concat())?;
+                self.say(message!(
+                    "console-plays",
+                    name = name,
+                    r#move = format!("{} {mv}", self.game.write(&[mv]).concat())
+                ))?;
                 self.play(mv);
             }
             Decision::Resign => self.game.end(Outcome::implied(Ending::Resignation, us)),
@@ -211,10 +222,10 @@ impl<'a> Session<'a> {
     }
 
     /// Undo or redo. Against the engine, each step goes on to the user's own turn.
-    fn step(&mut self, count: usize, step: fn(&mut Game) -> bool, refusal: &str) -> Result<()> {
+    fn step(&mut self, count: usize, step: fn(&mut Game) -> bool, refusal: Message) -> Result<()> {
         for done in 0..count {
             if !step(&mut self.game) {
-                ensure!(done > 0, "{refusal}");
+                ensure!(done > 0, refusal);
                 break;
             }
             if self.opponent == Some(self.game.position().side_to_move()) {
@@ -232,7 +243,7 @@ impl<'a> Session<'a> {
     }
 
     fn save(&mut self, path: &Path, replaces: bool) -> Result<()> {
-        let format = Format::named(path).context("the name must end in .kif, .ki2, .csa, .jkf, .bod, .sfen or .usi")?;
+        let format = Format::named(path).context(message!("console-bad-extension"))?;
         let holds_all = matches!(format, Format::Kif | Format::Ki2 | Format::Jkf);
         let record = match format {
             _ if holds_all => self.game.record.clone(),
@@ -246,8 +257,8 @@ impl<'a> Session<'a> {
         };
         if claim.has_content() && !self.last_saved.as_ref().is_some_and(loses_nothing) {
             let (name, games) = (input::name(path), read_record(path).map_or(0, |old| old.games.len()));
-            ensure!(games < 2, "{name} holds {games} games, and only one is here: save it under another name");
-            ensure!(replaces, "{name} exists; `save!` replaces it");
+            ensure!(games < 2, message!("console-several-games", name = name, games = games));
+            ensure!(replaces, message!("console-exists", name = name));
         }
         let bytes = save::encode(&[record], format, path)?;
         claim.replace(|out| out.write_all(&bytes)).with_context(|| save::cannot_write(path))?;
@@ -255,7 +266,7 @@ impl<'a> Session<'a> {
             self.game.mark_saved(holds_all);
         }
         self.last_saved = Some((path.into(), moves, bytes));
-        Ok(writeln!(self.out, "Saved {}", path.display())?)
+        self.say(message!("console-saved", path = path.display()))
     }
 
     fn show_board(&mut self) -> Result<()> {
@@ -263,11 +274,11 @@ impl<'a> Session<'a> {
         let has_styles = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
         let last = view::history(&position).pop().map_or(String::new(), |text| format!("{text}. "));
         let state = match self.game.outcome(self.engine.rules()) {
-            Some(outcome) => outcome.to_string(),
-            None => {
-                format!("{} to move{}", position.side_to_move(), if position.in_check() { ", in check" } else { "" })
-            }
+            Some(outcome) => outcome.into(),
+            None if position.in_check() => message!("to-move-in-check").with("side", position.side_to_move()),
+            None => message!("to-move").with("side", position.side_to_move()),
         };
-        Ok(writeln!(self.out, "{}{last}{state}.", view::board(&position, self.bottom, has_styles))?)
+        write!(self.out, "{}{last}", view::board(&position, self.bottom, has_styles, self.engine.language))?;
+        self.say(message!("console-state").with("state", state))
     }
 }

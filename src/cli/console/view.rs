@@ -3,6 +3,7 @@
 use super::game::Game;
 use crate::board::{NUMERALS, Position, hand_text};
 use crate::cli::show::score_text;
+use crate::messages::{Language, message};
 use crate::play::{Progress, Variation};
 use crate::record::{Handicap, japanese, padded};
 use crate::types::{Color, Score, Square};
@@ -11,7 +12,7 @@ use crate::types::{Color, Score, Square};
 const PLIES_SHOWN: usize = 6;
 
 /// The board from `bottom`'s side, with both kinds of coordinates. The piece that moved last is highlighted.
-pub fn board(position: &Position, bottom: Color, has_styles: bool) -> String {
+pub fn board(position: &Position, bottom: Color, has_styles: bool, language: Language) -> String {
     let oriented = |number: u8| if bottom == Color::Black { number } else { 10 - number };
     let files = || (1..=9).rev().map(oriented);
     let last = position.moves().last().map(|mv| mv.to());
@@ -21,8 +22,9 @@ pub fn board(position: &Position, bottom: Color, has_styles: bool) -> String {
         });
         if has_styles && last == Some(square) { format!("\x1b[7m{text}\x1b[0m") } else { text }
     };
-    let hand =
-        |color: Color| format!("{} {color}: {}\n", japanese::MARKS[color], hand_text(position.board().hand(color)));
+    let hand = |color: Color| {
+        format!("{} {}: {}\n", japanese::MARKS[color], language.say(color), hand_text(position.board().hand(color)))
+    };
     let frame = format!("+{}+\n", "-".repeat(27));
 
     let mut text = hand(!bottom) + &files().map(|file| format!("  {file}")).collect::<String>() + "\n" + &frame;
@@ -40,12 +42,12 @@ pub fn history(position: &Position) -> Vec<String> {
     (first_ply..).zip(written).zip(moves).map(|((ply, text), mv)| format!("{ply} {text} {mv}")).collect()
 }
 
-pub fn legal_moves(game: &Game) -> String {
+pub fn legal_moves(game: &Game, language: Language) -> String {
     let mut moves = game.position().legal_moves();
     moves.sort_by_cached_key(ToString::to_string);
     let items: Vec<String> =
         moves.iter().map(|&mv| format!("{:5} {}", mv.to_string(), game.write(&[mv]).concat())).collect();
-    format!("{}{} legal moves\n", columns(&items, 20), moves.len())
+    format!("{}{}\n", columns(&items, 20), language.say(message!("console-legal-moves", count = moves.len())))
 }
 
 pub fn handicaps() -> String {
@@ -58,7 +60,7 @@ pub fn columns(items: &[String], width: usize) -> String {
 }
 
 /// Scores are Black's.
-pub fn analysis(game: &Game, progress: &Progress) -> String {
+pub fn analysis(game: &Game, progress: &Progress, language: Language) -> String {
     let (us, depth) = (game.position().side_to_move(), progress.variations.first().map_or(0, |line| line.depth));
     let line = |(number, line): (usize, &Variation)| {
         let score: Score = if us == Color::Black { line.score } else { line.score.reversed() };
@@ -67,5 +69,6 @@ pub fn analysis(game: &Game, progress: &Progress) -> String {
         format!("\n{number:2} {:>6}  {first:5} {moves}", score_text(score))
     };
     let lines: String = (1..).zip(&progress.variations).map(line).collect();
-    format!("depth {depth}, {} nodes, {:.1} s; scores for Black{lines}", progress.nodes, progress.time.as_secs_f64())
+    let seconds = format!("{:.1}", progress.time.as_secs_f64());
+    language.say(message!("console-analysis", depth = depth, nodes = progress.nodes, seconds = seconds)) + &lines
 }

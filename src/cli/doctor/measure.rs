@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crate::board::Position;
 use crate::engine::networks::Source;
 use crate::engine::{Engine, Status};
-use crate::play::{EngineError, FULL_STRENGTH, Limits, Options};
+use crate::play::{EngineError, FULL_STRENGTH, Limits, Options, STEPS};
 use crate::simd::Tier;
 use crate::sys;
 
@@ -50,7 +50,9 @@ pub(super) fn all(mut engine: Engine) -> Result<Measurements, EngineError> {
     let positions = POSITIONS.map(|line| line.parse::<Position>().expect("the line is legal"));
     let set = |engine: &mut Engine, name, value| engine.override_option(name, value).expect("the value is in range");
     ["NodesLimit", "DepthLimit"].into_iter().for_each(|limit| set(&mut engine, limit, "0"));
-    engine.override_option("SkillLevel", &FULL_STRENGTH.to_string()).expect("the value is in range");
+    for (name, value) in [("SkillLevel", FULL_STRENGTH), ("Strength", STEPS * FULL_STRENGTH)] {
+        engine.override_option(name, &value.to_string()).expect("the value is in range");
+    }
     let smp_nps = speed(&mut engine, &positions)?;
     let lateness = under_load(cores, || lateness(&mut engine, &positions))?;
     set(&mut engine, "Threads", "1");

@@ -9,6 +9,8 @@ use advice::{Finding, Level};
 use anyhow::{Result, ensure};
 
 use super::options::EngineOptions;
+use crate::messages::{Language, message};
+use crate::record::padded;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -19,9 +21,9 @@ pub struct Arguments {
     json: bool,
 }
 
-pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
+pub fn run(arguments: &Arguments, language: Language, out: &mut dyn Write) -> Result<()> {
     let engine = arguments.options.engine([])?;
-    note!("measuring for a few seconds, on all cores");
+    note!("{}", language.say(message!("doctor-measuring")));
     let findings = match measure::all(engine) {
         Ok(measured) => advice::findings(&measured),
         Err(error) => vec![advice::cannot_start(&error)],
@@ -31,12 +33,20 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     if arguments.json {
         writeln!(out, "{}", serde_json::json!({ "problems": problems, "warnings": warnings, "findings": findings }))?;
     } else {
-        for Finding { level, topic, found, advice } in &findings {
-            writeln!(out, "{:<9}{topic:<13}{found}", ["ok", "warning", "PROBLEM"][*level as usize])?;
-            advice.iter().try_for_each(|advice| writeln!(out, "{:22}{advice}", ""))?;
+        for Finding { level, topic, found, advice } in findings {
+            let level =
+                [message!("doctor-ok"), message!("doctor-warning"), message!("doctor-problem")][level as usize].clone();
+            writeln!(
+                out,
+                "{}{}{}",
+                padded(&language.say(level), 9),
+                padded(&language.say(topic), 13),
+                language.say(found)
+            )?;
+            advice.into_iter().try_for_each(|advice| writeln!(out, "{:22}{}", "", language.say(advice)))?;
         }
-        writeln!(out, "problems: {problems}, warnings: {warnings}")?;
+        writeln!(out, "{}", language.say(message!("doctor-totals", problems = problems, warnings = warnings)))?;
     }
-    ensure!(problems == 0, "as it is set up, the engine would lose games");
+    ensure!(problems == 0, message!("doctor-would-lose"));
     Ok(())
 }

@@ -127,6 +127,10 @@ impl PositionLines {
         if cells.is_empty() { Ok(()) } else { Err(wrong()) }
     }
 
+    pub fn gives_rest(&self) -> bool {
+        self.rest.is_some()
+    }
+
     pub fn build(mut self, turn: Option<Color>) -> Result<Board, String> {
         if let Some(missing) = self.ranks.iter().position(|&given| !given).filter(|_| self.ranks.contains(&true)) {
             return Err(format!("the board has no row P{}", missing + 1));

@@ -179,9 +179,10 @@ impl Reader<'_> {
             return Ok(game);
         }
         let Preamble { headers, notes, position_lines } = take(&mut self.preamble);
+        let gives_rest = position_lines.as_ref().is_some_and(|lines| lines.gives_rest());
         let start =
             position_lines.map_or_else(|| Ok(Handicap::EVEN.board()), |position_lines| position_lines.build(turn));
-        Ok(Builder::new(start.map_err(|cause| RecordError::at(self.line, cause))?, 1, headers, notes))
+        Ok(Builder::of_diagram(start.map_err(|cause| RecordError::at(self.line, cause))?, gives_rest, headers, notes))
     }
 
     fn finish_game(&mut self) -> Result<(), RecordError> {

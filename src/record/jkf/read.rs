@@ -82,7 +82,7 @@ fn read_game(cursor: &mut Cursor<'_>, collector: &mut Collector) -> Result<(), R
         }
         (None, None) => Handicap::EVEN.board(),
     };
-    let game = build(Builder::new(start, 1, headers, Notes::default()), lists, collector)?;
+    let game = build(Builder::of_diagram(start, false, headers, Notes::default()), lists, collector)?;
     collector.add(game)
 }
 

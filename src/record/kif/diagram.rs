@@ -37,6 +37,10 @@ impl Diagram {
         !self.rows.is_empty()
     }
 
+    pub fn gives_rest(&self) -> bool {
+        self.hands.iter().any(|hand| matches!(hand, Some(HandSpec::AllRemaining)))
+    }
+
     /// Whether a line can only belong to the next diagram.
     pub fn is_closed_to(&self, line: StartLine<'_>) -> bool {
         self.rows.len() == 9

@@ -275,7 +275,8 @@ impl Reader<'_> {
             }
             vacant => {
                 let played = diagram.has_board().then_some(diagram.played);
-                let tree = Builder::new(diagram.build(first_mover)?, 1, headers, notes);
+                let gives_rest = diagram.gives_rest();
+                let tree = Builder::of_diagram(diagram.build(first_mover)?, gives_rest, headers, notes);
                 vacant.insert(Game { tree, forks: Vec::new(), offset: 0, played, is_branching: false })
             }
         };

@@ -1,7 +1,7 @@
 //! Random start positions for self-play. No book or outside game is used.
 
-use idaten::unstable::{Bitboard, Board, FULL_SET, Handicap, Random, Setup};
-use idaten::{Color, Declaration, Move, Piece, PieceKind, Position, Square};
+use idaten::unstable::{Bitboard, Board, FULL_SET, Random, Setup};
+use idaten::{Color, Declaration, Handicap, Move, Piece, PieceKind, Position, Square};
 
 use super::castles::castled;
 use super::game::{Finish, task};

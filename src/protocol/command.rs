@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use crate::board::{MAX_PERFT_DEPTH, Position, PositionError};
 use crate::play::{Clock, Limits};
-use crate::types::text::quote;
+use crate::types::{Move, text::quote};
 
-pub(super) enum Command {
+pub enum Command {
     Usi,
     IsReady,
     SetOption {
@@ -18,8 +18,8 @@ pub(super) enum Command {
     /// The error is why there is no position.
     Position(Result<Position, String>),
     Go(Limits),
-    /// `go mate`. `None` is `infinite`.
-    GoMate(Option<Duration>),
+    /// `go mate`, with its `searchmoves`. `None` is `infinite`.
+    GoMate(Option<Duration>, Vec<Move>),
     Perft(u32),
     PonderHit(Option<Clock>),
     Stop,
@@ -71,7 +71,7 @@ impl Command {
 
     /// Whether it must wait for any running search to end.
     pub fn starts_work(&self) -> bool {
-        matches!(self, Self::Go(_) | Self::GoMate(_) | Self::Perft(_) | Self::Bench(_))
+        matches!(self, Self::Go(_) | Self::GoMate(..) | Self::Perft(_) | Self::Bench(_))
     }
 }
 
@@ -104,17 +104,18 @@ type Words<'a> = Peekable<SplitWhitespace<'a>>;
 
 fn parse_go(mut words: Words, warnings: &mut Vec<String>) -> Command {
     const MAX_WARNINGS: usize = 4;
-    let mut limits = Limits::default();
+    let (mut limits, mut mate) = (Limits::default(), None);
     while let Some(word) = words.next() {
         let result = match word {
-            "mate" if words.peek().is_none_or(|&word| word == "infinite") => return Command::GoMate(None),
+            "mate" if words.peek().is_none_or(|word| ["infinite", "searchmoves"].contains(word)) => {
+                mate = Some(None);
+                Ok(())
+            }
             "mate" => {
                 // Fall back to a second, not to infinite: this host expects an answer and will send no `stop`.
-                let time = parse_number(word, &mut words).unwrap_or_else(|warning| {
-                    warnings.push(warning);
-                    1000
-                });
-                return Command::GoMate(Some(Duration::from_millis(time.max(0).unsigned_abs())));
+                let time = parse_number(word, &mut words);
+                mate = Some(Some(Duration::from_millis(time.clone().unwrap_or(1000).max(0).unsigned_abs())));
+                time.map(drop)
             }
             "perft" => {
                 let depth = words.next().and_then(|depth| depth.parse().ok());
@@ -127,7 +128,10 @@ fn parse_go(mut words: Words, warnings: &mut Vec<String>) -> Command {
         };
         warnings.extend(result.err().filter(|_| warnings.len() < MAX_WARNINGS));
     }
-    Command::Go(limits)
+    match mate {
+        Some(time) => Command::GoMate(time, limits.moves),
+        None => Command::Go(limits),
+    }
 }
 
 fn parse_number(name: &str, words: &mut Words) -> Result<i64, String> {
