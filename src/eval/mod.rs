@@ -27,8 +27,14 @@ pub enum Evaluation {
 impl Evaluation {
     /// The static evaluation for the side to move, from a full refresh, on the scale that is shown.
     pub fn value(&self, tier: Tier, board: &Board) -> Value {
-        let Self::Network { network, scale } = self else { return material(board) };
-        let mut state = NetworkState::new(network);
+        self.value_with(&mut Evaluator::new(self), tier, board)
+    }
+
+    /// The same with the accumulators of an evaluator that was made from this.
+    pub fn value_with(&self, evaluator: &mut Evaluator, tier: Tier, board: &Board) -> Value {
+        let (Self::Network { scale, .. }, Evaluator::Network(network, state)) = (self, evaluator) else {
+            return material(board);
+        };
         state.reset(board);
         (state.output_on(tier, network, board) / scale).clamp(-MAX_EVAL, MAX_EVAL)
     }

@@ -30,6 +30,9 @@ const IGNORED: &str = ".gitignore";
 const FIRST_FRACTION: f64 = 1.0 / 16.0;
 const GROWTH: f64 = 1.25;
 
+/// The best network is a running average of the trained ones, in which the latest has this share.
+const AVERAGING: f32 = 1.0 / 3.0;
+
 #[derive(Serialize, Deserialize)]
 struct Header {
     seed: u64,
@@ -78,6 +81,8 @@ pub struct Plan {
     /// The best network is widened to this. `None` means the larger of its width and the last generation's.
     pub width: Option<usize>,
     pub recipe: Recipe,
+    /// Whether the rate and the decay fall as the network's training adds up, and its weights are averaged.
+    pub schedules_rate: bool,
     /// The replay window, in generations. A long one overfits, since each game is trained on many times.
     pub window: u32,
     /// Whether to train from random weights, not from the best network.
@@ -92,6 +97,14 @@ pub struct Plan {
     pub threads: usize,
     pub memory: u64,
     pub plot: Plotter,
+}
+
+/// A step of continued training gains far less than a match can see, so its match is only a guard against a clear loss.
+/// A network from random weights has to win.
+fn is_accepted(pairs: Pentanomial, afresh: bool) -> bool {
+    let lead = (2 * pairs[4] + pairs[3]) as f64 - (2 * pairs[0] + pairs[1]) as f64;
+    let deviation = ((4 * (pairs[0] + pairs[4]) + pairs[1] + pairs[3]) as f64).sqrt();
+    if afresh { lead > 0.0 } else { lead >= -2.0 * deviation }
 }
 
 /// The finished generations of a run, which may still be running.
@@ -160,7 +173,9 @@ impl<'a> TrainingLoop<'a> {
         let start = if afresh {
             Model::random(architecture, seed)
         } else {
-            Model::load(&path)?.widened(architecture.width, seed)?
+            // Without its work folder, a run goes on from the average.
+            let latest = self.best_generation().map(|best| self.trained_network(best.number)).filter(|it| it.exists());
+            Model::load(latest.as_ref().unwrap_or(&path))?.widened(architecture.width, seed)?
         };
         // CPU time, since wall time would overcount on a shared or suspended machine.
         let mut used = cpu_time();
@@ -171,18 +186,26 @@ impl<'a> TrainingLoop<'a> {
 
         // The node count is in the name, so that changing it in mid-generation starts a second shard.
         let shard = self.work(&format!("{number:03}-{nodes}.shard"));
-        let datagen = Datagen { evaluator: &best, nodes, seed, games, shard_index: ShardIndex::ALL };
+        let datagen = Datagen { evaluator: &best, nodes, seed, starts: None, games, shard_index: ShardIndex::ALL };
         let played = datagen.run(&shard, plan.threads, monitor)?;
         let playing = lap();
 
         // Training is short next to self-play, so an interrupted one restarts, with the current settings.
         let batch = scaled(plan.recipe.batch as u64, fraction.sqrt()) as usize;
-        let (folder, recipe) = (self.work("training"), Recipe { seed, batch, ..plan.recipe });
+        let (folder, mut recipe) = (self.work("training"), Recipe { seed, batch, ..plan.recipe });
+        if plan.schedules_rate && !afresh {
+            // The share of all its games that are new says how far the network should move.
+            let share = played.positions as f32 / (self.positions_learned() + played.positions) as f32;
+            (recipe.rate, recipe.decay) = (recipe.rate * share.sqrt(), recipe.decay * share);
+        }
         if folder.exists() {
             fs::remove_dir_all(&folder).with_context(|| cannot_write(&folder))?;
         }
         let training = Training { start, recipe, threads: plan.threads, memory: plan.memory };
         let trained = training.run(&mut self.recent_shards(number)?, &folder, plan.plot, monitor)?;
+        if !afresh && plan.schedules_rate {
+            self.average(number, &trained.file)?;
+        }
         let training = lap();
 
         let candidate = Evaluator::load(&trained.file, Default::default(), None)?;
@@ -205,7 +228,7 @@ impl<'a> TrainingLoop<'a> {
             loss: trained.loss,
             pairs,
             test_nodes: Some(gating.nodes),
-            accepted: 2 * pairs[4] + pairs[3] > 2 * pairs[0] + pairs[1],
+            accepted: is_accepted(pairs, afresh),
             network: hash_files(&[&trained.file])?,
             seconds: [playing, training, lap()],
             threads: plan.threads,
@@ -220,8 +243,32 @@ impl<'a> TrainingLoop<'a> {
         self.dir.join("work").join(name)
     }
 
+    /// Where a generation's network is kept as it was before averaging.
+    fn trained_network(&self, number: u32) -> PathBuf {
+        self.work(&format!("{number:03}.idn"))
+    }
+
+    /// Replaces a trained network by its average with the best, unless it is wider.
+    fn average(&self, number: u32, trained: &Path) -> Result<()> {
+        let (latest, mut average) = (Model::load(trained)?, Model::load(&self.dir.join(BEST))?);
+        if latest.architecture == average.architecture {
+            replace(&self.trained_network(number), &latest.to_file())?;
+            average.blend(&latest, AVERAGING);
+            replace(trained, &average.to_file())?;
+        }
+        Ok(())
+    }
+
     fn best_generation(&self) -> Option<&Generation> {
         self.history.iter().rfind(|generation| generation.accepted)
+    }
+
+    /// The positions of all the generations up to the best.
+    fn positions_learned(&self) -> u64 {
+        self.history[..self.best_generation().map_or(0, |best| best.number as usize)]
+            .iter()
+            .map(|it| it.positions)
+            .sum()
     }
 
     /// The shards in the replay window that still exist, newest first.
@@ -263,5 +310,19 @@ impl<'a> TrainingLoop<'a> {
         let elo = last.estimate().map_or("no".into(), |it| format!("{:+.0} +/- {:.0}", it.elo, it.elo_error));
         let body = format!("After {} more games, it measured {elo} Elo against the best before it.", last.games);
         git::commit_changes(self.dir, &files, &subject, &body)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_clear_loss_rejects_continued_training() {
+        let verdicts = |pairs| [false, true].map(|afresh| is_accepted(pairs, afresh));
+        assert_eq!(
+            [[90, 0, 200, 0, 110], [110, 0, 200, 0, 90], [125, 0, 200, 0, 75]].map(verdicts),
+            [[true; 2], [true, false], [false; 2]]
+        );
     }
 }

@@ -17,7 +17,7 @@ use crate::types::Square;
 
 pub(super) const MAGIC: &[u8] = b"IDATENNN";
 const VERSION: u32 = 1;
-pub(super) const MAX_BYTES: u64 = 4 << 20;
+pub(super) const MAX_BYTES: u64 = 16 << 20;
 
 /// What a file holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,7 +59,7 @@ impl Weights {
     }
 
     /// The widest that fits the limit of size.
-    pub const MAX_WIDTH: usize = 256;
+    pub const MAX_WIDTH: usize = 1024;
 
     pub fn shape(width: usize) -> Shape {
         let family = Family::Sfnn { rule: BucketRule::SINGLE, skip_connection: true, shards: None };

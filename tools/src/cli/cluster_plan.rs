@@ -9,6 +9,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, value_parser};
+use idaten::unstable::read_text;
 use serde_json::{Value, json};
 
 use super::flags::{MAX_GAMES, MAX_ROUNDS};
@@ -18,6 +19,7 @@ use crate::bundle::Bundle;
 use crate::engine::{Edition, Engine, NETWORK_SIDE_FILES};
 use crate::hash::hash_files;
 use crate::matches::{ensure_resumable, whole_rounds};
+use crate::selfplay::Evaluator;
 use crate::stop::Stop;
 
 const GAMES_A_SHARD: u32 = 200;
@@ -147,12 +149,22 @@ fn plan_datagen(args: &datagen::Args, shards: Option<u32>, mut typed: Typed, bun
         Ok(())
     };
     check().map_err(Usage)?;
-    typed.take(&["out", "games", "eval-file"]);
+    typed.take(&["out", "games", "eval-file", "starts"]);
     let mut arguments =
         [vec![format!("--games={games}"), "--concurrency=1".into()], typed.take(&["concurrency"])].concat();
     arguments.extend(typed.arguments());
-    let (evaluator, mut side_files) = (args.evaluator()?, BTreeMap::new());
-    if let Some(file) = &args.eval_file {
+    // A folder that began by material, and so names no network, goes on that way.
+    let recorded =
+        read_text(&args.out.join("datagen.json"), 1).ok().and_then(|text| serde_json::from_str::<Value>(&text).ok());
+    let began_by_material = args.network.eval_file.is_none() && recorded.is_some_and(|it| it["network"].is_null());
+    let evaluator = if began_by_material { Evaluator::material() } else { args.network.evaluator()? };
+    let (is_material, starts, mut side_files) =
+        (evaluator.name == Evaluator::material().name, args.start_list()?, BTreeMap::new());
+    arguments.extend(is_material.then(|| format!("--eval-file={}", datagen::MATERIAL)));
+    if let Some(file) = &args.starts {
+        arguments.push(format!("--starts={}", bundle.add(file)?));
+    }
+    if let Some(file) = args.network.file() {
         arguments.push(format!("--eval-file={}", bundle.add(file)?));
         let beside = NETWORK_SIDE_FILES.map(|name| file.with_file_name(name));
         for path in beside.iter().chain(&evaluator.progress_file).filter(|path| path.is_file()) {
@@ -164,9 +176,11 @@ fn plan_datagen(args: &datagen::Args, shards: Option<u32>, mut typed: Typed, bun
     // Version 1 of `datagen.json` holds the other flags as they were typed.
     let mut settings: Value = typed.0.iter().map(|(name, values)| (name, values.join(" "))).collect();
     (settings["games"], settings["shards"]) = (games.into(), shards.into());
-    settings["network"] = args.eval_file.as_ref().map(|file| hash_files(&[file])).transpose()?.into();
+    let network = args.network.file().map(|file| hash_files(&[file])).transpose()?;
+    settings["network"] = network.or_else(|| (!is_material).then(|| evaluator.name.clone())).into();
+    starts.iter().for_each(|starts| settings["starts"] = starts.hash.clone().into());
     settings["side_files"] = json!(side_files);
-    let run = args.datagen(&evaluator).run_hash();
+    let run = args.datagen(&evaluator, starts.as_ref()).run_hash();
     Ok(json!({"arguments": arguments, "out": utf8(&args.out)?, "settings": settings, "run": run}))
 }
 

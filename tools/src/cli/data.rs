@@ -2,21 +2,27 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
+use clap::value_parser;
+use idaten::Rules;
 use idaten::unstable::is_same;
 
-use super::flags::MemoryFlags;
-use super::terminal::{print, print_figures, with_progress};
+use super::datagen::{NetworkFlags, print_totals};
+use super::flags::{MAX_NODES, MemoryFlags, ThreadFlags, spec};
+use super::key_values::KeyValues;
+use super::terminal::{Usage, print, print_figures, with_progress};
 use crate::data::{self, Inputs, Output, Statistics};
+use crate::engine::{Engine, Limit, Time};
 use crate::monitor::Monitor;
 use crate::report::data_text;
+use crate::selfplay::Labeller;
 use crate::stop::Stop;
 
 #[derive(clap::Subcommand)]
 pub enum Args {
     /// Count what files hold, and check them
     Stats {
-        /// .shard, .psv, .bin or .hcpe files, or folders of them
+        /// .shard, .psv, .bin or .hcpe files, game records, or folders of them, or a match's folder
         #[arg(required = true, value_name = "FILE")]
         inputs: Vec<PathBuf>,
         /// Print the figures as JSON
@@ -43,11 +49,57 @@ pub enum Args {
         #[command(flatten)]
         memory: MemoryFlags,
     },
+    /// Score the positions again, with a network or a USI engine
+    Rescore(Box<Rescore>),
+}
+
+#[derive(clap::Args)]
+pub struct Rescore {
+    /// Data files, game records, or folders of them, or a match's folder
+    #[arg(required = true, value_name = "FILE")]
+    inputs: Vec<PathBuf>,
+    /// The shard to write, named *.shard. The same command resumes it
+    #[arg(short, long, value_name = "FILE")]
+    out: PathBuf,
+    /// The nodes of each search
+    #[arg(long, value_name = "N", default_value_t = 3000, value_parser = value_parser!(u64).range(1..=MAX_NODES))]
+    nodes: u64,
+    #[command(flatten)]
+    network: NetworkFlags,
+    /// Search with this engine instead: cmd=PROGRAM [option.NAME=VALUE] [nodes=N] [depth=N] [st=SECONDS]
+    #[arg(long, num_args = 1.., value_name = "KEY=VALUE", conflicts_with = "eval_file")]
+    engine: Vec<String>,
+    #[command(flatten)]
+    threads: ThreadFlags,
+    /// Print the totals as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Rescore {
+    fn run(self, stop: &Stop) -> Result<()> {
+        if let Some(folder) = self.inputs.iter().find(|input| is_in_folder(&self.out, input)) {
+            bail!("{} is in {}, a folder being read; choose a name outside it", self.out.display(), folder.display());
+        }
+        let labeller = if self.engine.is_empty() {
+            Labeller::Network { evaluator: self.network.evaluator()?, nodes: self.nodes }
+        } else {
+            let mut spec = KeyValues::read("--engine", &self.engine, spec).map_err(Usage)?;
+            ensure!(matches!(spec.limit.time, None | Some(Time::Fixed { .. })), "rescore takes nodes=, depth= or st=");
+            spec.limit.nodes = spec.limit.nodes.or((spec.limit == Limit::default()).then_some(self.nodes));
+            Labeller::Engine(Box::new(Engine::probe_all(&[spec], Rules::default(), stop)?.remove(0)))
+        };
+        let inputs = Inputs::new(&self.inputs)?;
+        print_totals(
+            with_progress(stop, |monitor| labeller.rescore(inputs, &self.out, self.threads.count(), monitor))?,
+            self.json,
+        )
+    }
 }
 
 #[derive(clap::Args)]
 pub struct Files {
-    /// .shard, .psv, .bin or .hcpe files, or folders of them
+    /// .shard, .psv, .bin or .hcpe files, game records, or folders of them, or a match's folder
     #[arg(required = true, value_name = "FILE")]
     inputs: Vec<PathBuf>,
     /// A new file, in the format that its name ends in
@@ -96,6 +148,7 @@ pub fn run(args: Args, stop: &Stop) -> Result<()> {
             json,
             data_text,
         ),
+        Args::Rescore(rescore) => rescore.run(stop),
         Args::Merge(files) => files.rewrite(stop, data::merge),
         Args::Shuffle { files, srand, memory } => {
             files.rewrite(stop, |inputs, output, monitor| data::shuffle(inputs, output, srand, memory.bytes(), monitor))

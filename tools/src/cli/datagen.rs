@@ -1,6 +1,6 @@
 //! `idaten-lab datagen`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::value_parser;
@@ -8,8 +8,10 @@ use idaten::unstable::ShapeHint;
 
 use super::flags::{MAX_GAMES, MAX_NODES, ThreadFlags};
 use super::terminal::{print_figures, with_progress};
-use crate::selfplay::{Datagen, Evaluator, ShardIndex};
+use crate::selfplay::{Datagen, Evaluator, ShardIndex, StartList, Totals};
 use crate::stop::Stop;
+
+pub const MATERIAL: &str = "<material>";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,15 +24,11 @@ pub struct Args {
     /// Each search ends with the iteration that passes this many nodes
     #[arg(long, value_name = "N", default_value_t = 3000, value_parser = value_parser!(u64).range(1..=MAX_NODES))]
     nodes: u64,
-    /// Play with this network, ours or an nn.bin [default: material]
+    #[command(flatten)]
+    pub network: NetworkFlags,
+    /// Start from these positions, one a line, in turn [default: made-up ones]
     #[arg(long, value_name = "FILE")]
-    pub eval_file: Option<PathBuf>,
-    /// All or part of the shape of an nn.bin that does not tell its own
-    #[arg(long, value_name = "SHAPE", requires = "eval_file", value_parser = |text: &str| text.parse::<ShapeHint>().map_err(|()| "it is no shape"))]
-    eval_shape: Option<ShapeHint>,
-    /// The FV_SCALE of an nn.bin, which sets the scale of the scores
-    #[arg(long, value_name = "N", default_value_t = 16, requires = "eval_file", value_parser = value_parser!(i32).range(1..=128))]
-    fv_scale: i32,
+    pub starts: Option<PathBuf>,
     /// Play only the Ith of N parts, which have no game in common
     #[arg(long, value_name = "I/N", default_value = "1/1")]
     shard: ShardIndex,
@@ -44,21 +42,53 @@ pub struct Args {
     json: bool,
 }
 
-impl Args {
-    pub fn evaluator(&self) -> Result<Evaluator> {
-        self.eval_file.as_ref().map_or(Ok(Evaluator::material()), |file| {
-            Evaluator::load(file, self.eval_shape.unwrap_or_default(), Some(self.fv_scale))
-        })
+#[derive(clap::Args)]
+pub struct NetworkFlags {
+    /// Search with this network, ours or an nn.bin, or with <material> [default: the built-in network]
+    #[arg(long, value_name = "FILE")]
+    pub eval_file: Option<PathBuf>,
+    /// All or part of the shape of an nn.bin that does not tell its own
+    #[arg(long, value_name = "SHAPE", requires = "eval_file", value_parser = |text: &str| text.parse::<ShapeHint>().map_err(|()| "it is no shape"))]
+    eval_shape: Option<ShapeHint>,
+    /// The FV_SCALE of an nn.bin, which sets the scale of the scores
+    #[arg(long, value_name = "N", default_value_t = 16, requires = "eval_file", value_parser = value_parser!(i32).range(1..=128))]
+    fv_scale: i32,
+}
+
+impl NetworkFlags {
+    pub fn file(&self) -> Option<&Path> {
+        self.eval_file.as_deref().filter(|file| *file != Path::new(MATERIAL))
     }
 
-    pub fn datagen<'a>(&self, evaluator: &'a Evaluator) -> Datagen<'a> {
-        Datagen { evaluator, nodes: self.nodes, seed: self.srand, games: self.games, shard_index: self.shard }
+    pub fn evaluator(&self) -> Result<Evaluator> {
+        match (self.file(), &self.eval_file) {
+            (Some(file), _) => Evaluator::load(file, self.eval_shape.unwrap_or_default(), Some(self.fv_scale)),
+            (None, Some(_)) => Ok(Evaluator::material()),
+            (None, None) => Evaluator::built_in(),
+        }
+    }
+}
+
+impl Args {
+    pub fn start_list(&self) -> Result<Option<StartList>> {
+        self.starts.as_deref().map(StartList::read).transpose()
+    }
+
+    pub fn datagen<'a>(&self, evaluator: &'a Evaluator, starts: Option<&'a StartList>) -> Datagen<'a> {
+        Datagen { evaluator, nodes: self.nodes, seed: self.srand, starts, games: self.games, shard_index: self.shard }
     }
 }
 
 pub fn run(args: Args, stop: &Stop) -> Result<()> {
-    let evaluator = args.evaluator()?;
-    let datagen = args.datagen(&evaluator);
-    let totals = with_progress(stop, |monitor| datagen.run(&args.out, args.threads.count(), monitor))?;
-    print_figures(&totals, args.json, |totals| format!("{} games {} positions", totals.games, totals.positions))
+    let (material, starts) = (Evaluator::material(), args.start_list()?);
+    // A shard goes on as it began.
+    let began_by_material =
+        args.network.eval_file.is_none() && args.datagen(&material, starts.as_ref()).has_begun(&args.out);
+    let evaluator = if began_by_material { material } else { args.network.evaluator()? };
+    let datagen = args.datagen(&evaluator, starts.as_ref());
+    print_totals(with_progress(stop, |monitor| datagen.run(&args.out, args.threads.count(), monitor))?, args.json)
+}
+
+pub fn print_totals(totals: Totals, is_json: bool) -> Result<()> {
+    print_figures(&totals, is_json, |totals| format!("{} games {} positions", totals.games, totals.positions))
 }

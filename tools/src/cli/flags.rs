@@ -79,7 +79,7 @@ fn ensure_unambiguous(own: &[String], each: &[String], is_limit: impl Fn(&String
     Ok(())
 }
 
-fn spec(keys: &mut KeyValues) -> Result<Spec> {
+pub fn spec(keys: &mut KeyValues) -> Result<Spec> {
     let mut spec = Spec::new(keys.text("cmd").context("cmd= is missing")?, limit(keys)?);
     spec.name = keys.parsed("name", "printable text", |name| {
         (!name.trim().is_empty() && !name.contains(char::is_control)).then(|| name.into())

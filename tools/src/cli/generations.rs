@@ -75,6 +75,7 @@ pub fn run(args: Args, stop: &Stop) -> Result<()> {
         test_nodes: args.test_nodes,
         width: args.width,
         recipe: args.recipe.recipe(),
+        schedules_rate: args.recipe.rate.is_none(),
         window: args.window,
         afresh: args.afresh,
         last: args.last,

@@ -11,7 +11,7 @@ use super::terminal::{Usage, print_figures, with_progress};
 use crate::data::Inputs;
 use crate::report::{loss_page, trained_text};
 use crate::stop::Stop;
-use crate::train::{Architecture, Kind, Model, Recipe, Target, Training};
+use crate::train::{Architecture, Filter, Kind, Model, Recipe, Target, Training};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,13 +21,13 @@ pub struct Args {
     /// The folder for the network, the checkpoint and the loss plot. The same command resumes it
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// The kind of network
-    #[arg(long, value_enum, value_name = "KIND", default_value_t = Kind::Idaten)]
-    network: Kind,
+    /// The kind of network [default: that of --from, or idaten]
+    #[arg(long, value_enum, value_name = "KIND")]
+    network: Option<Kind>,
     /// Accumulator values for each side [default: that of --from, or 128, or 256 for an nn.bin]
     #[arg(long, value_name = "N")]
     width: Option<usize>,
-    /// Start from this network in Idaten's own format, not from random weights
+    /// Start from this network, of one of those kinds, not from random weights
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
     #[command(flatten)]
@@ -49,9 +49,9 @@ pub struct RecipeFlags {
     /// Positions in a step
     #[arg(long, value_name = "N", default_value_t = 2048, value_parser = value_parser!(u32).range(1..=65_536))]
     batch: u32,
-    /// The peak learning rate
-    #[arg(long, value_name = "RATE", default_value_t = 0.005, value_parser = within(0.0..=1.0))]
-    rate: f64,
+    /// The peak learning rate [default: 0.005, and less for a generation that goes on from much training]
+    #[arg(long, value_name = "RATE", value_parser = within(0.0..=1.0))]
+    pub rate: Option<f64>,
     /// Weight decay, of the weights that depend on the king
     #[arg(long, value_name = "RATE", default_value_t = 0.5, value_parser = within(0.0..=100.0))]
     decay: f64,
@@ -70,8 +70,15 @@ impl RecipeFlags {
     pub fn recipe(&self) -> Recipe {
         let Self { epochs, batch, rate, decay, result_weight, td_lambda, srand: seed } = *self;
         let [rate, decay, result_weight, td_lambda] =
-            [rate, decay, result_weight, td_lambda].map(|number| number as f32);
-        Recipe { epochs, batch: batch as usize, rate, decay, target: Target { result_weight, td_lambda }, seed }
+            [rate.unwrap_or(0.005), decay, result_weight, td_lambda].map(|number| number as f32);
+        Recipe {
+            epochs,
+            batch: batch as usize,
+            rate,
+            decay,
+            target: Target { result_weight, td_lambda, filter: Filter::Tactics },
+            seed,
+        }
     }
 }
 
@@ -83,11 +90,19 @@ pub fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String
 }
 
 pub fn run(args: Args, stop: &Stop) -> Result<()> {
-    let (architecture, recipe) = (Architecture::new(args.network, args.width).map_err(Usage)?, args.recipe.recipe());
+    let (architecture, recipe) =
+        (Architecture::new(args.network.unwrap_or(Kind::Idaten), args.width).map_err(Usage)?, args.recipe.recipe());
     let start = match &args.from {
-        Some(_) if args.network != Kind::Idaten => return Err(Usage(anyhow!("--from needs --network idaten")).into()),
         Some(file) => {
             let model = Model::load(file)?;
+            if args.network.is_some_and(|kind| kind != model.architecture.kind) {
+                return Err(Usage(anyhow!(
+                    "{} is {}: leave --network out",
+                    file.display(),
+                    model.architecture.shape()
+                ))
+                .into());
+            }
             model.widened(args.width.unwrap_or(model.architecture.width), recipe.seed)?
         }
         None => Model::random(architecture, recipe.seed),

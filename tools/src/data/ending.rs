@@ -1,17 +1,10 @@
-//! The byte by which a shard stores a game's ending, and its printed name.
+//! The endings that a shard can store, and their printed names.
 
-use idaten::Ending;
+use idaten::{Ending, ShardGame};
 use serde::{Serialize, Serializer};
 
-/// Indexed by code, so rows may only be appended.
-const CODES: [(Option<Ending>, &str); 6] = [
-    (None, "unknown"),
-    (Some(Ending::NoLegalMove), "mate"),
-    (Some(Ending::Adjudication), "adjudication"),
-    (Some(Ending::Repetition), "repetition"),
-    (Some(Ending::Declaration), "declaration"),
-    (Some(Ending::MoveLimit), "move limit"),
-];
+/// In the order of [`ShardGame::ENDINGS`].
+const NAMES: [&str; 6] = ["unknown", "mate", "adjudication", "repetition", "declaration", "move limit"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct EndingCode(u8);
@@ -19,23 +12,11 @@ pub struct EndingCode(u8);
 impl EndingCode {
     /// An ending that has no code is stored as unknown.
     pub fn of(ending: Option<Ending>) -> Self {
-        Self(CODES.iter().position(|row| row.0 == ending).unwrap_or(0) as u8)
-    }
-
-    pub fn from_byte(byte: u8) -> Option<Self> {
-        (usize::from(byte) < CODES.len()).then_some(Self(byte))
-    }
-
-    pub fn byte(self) -> u8 {
-        self.0
-    }
-
-    pub fn ending(self) -> Option<Ending> {
-        CODES[usize::from(self.0)].0
+        Self(ShardGame::ENDINGS.iter().position(|&known| known == ending).unwrap_or(0) as u8)
     }
 
     pub fn name(self) -> &'static str {
-        CODES[usize::from(self.0)].1
+        NAMES[usize::from(self.0)]
     }
 }
 
@@ -51,9 +32,8 @@ mod tests {
 
     #[test]
     fn the_codes_are_those_of_version_1() {
-        let codes: Vec<_> = (0..=u8::MAX).filter_map(EndingCode::from_byte).collect();
+        let codes: Vec<_> = ShardGame::ENDINGS.map(EndingCode::of).into();
         let names = r#"["unknown","mate","adjudication","repetition","declaration","move_limit"]"#;
         assert_eq!(serde_json::to_string(&codes).unwrap(), names);
-        assert!(codes.iter().all(|&code| EndingCode::of(code.ending()) == code));
     }
 }

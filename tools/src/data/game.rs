@@ -49,7 +49,7 @@ pub struct Game {
 }
 
 impl Game {
-    pub const MAX_MOVES: usize = 4096;
+    pub const MAX_MOVES: usize = idaten::ShardGame::MAX_MOVES;
 
     pub fn starting_with(record: &Record, id: GameId, ending: Option<Ending>) -> Self {
         Self {

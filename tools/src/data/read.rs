@@ -1,24 +1,23 @@
 //! Streams games from files, skipping corrupt data.
 
-use std::collections::HashMap;
 use std::fmt;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{Read, Take};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
+use idaten::ShardGame;
 use serde::Serialize;
 
 use super::{Format, Game, GameId, Record, RecordFormat, shard};
 use crate::files::cannot_read;
-use crate::monitor::Monitor;
 
-const MIB: u64 = 1 << 20;
+pub(super) const MIB: u64 = 1 << 20;
 /// A file with no valid record in its first this many MiB is refused.
 const MAX_BAD_PREFIX_MIB: u64 = 16;
 /// The most corrupt ranges to report in one file. The rest are only counted.
-const MAX_REPORTED: usize = 20;
+pub(super) const MAX_REPORTED: usize = 20;
 /// PSV and hcpe have no game ids. Games that start in one block of this many records share an id, so that the
 /// validation split takes whole games, even if their records have gaps.
 const BLOCK: u64 = 1024;
@@ -44,11 +43,11 @@ pub struct Reader {
     format: Format,
     file: Take<File>,
     /// Of the bytes read so far.
-    checksum: crc32fast::Hasher,
+    pub(super) checksum: crc32fast::Hasher,
     buffer: Vec<u8>,
     /// The next byte's place in the buffer, and in the file.
     at: usize,
-    offset: u64,
+    pub(super) offset: u64,
     /// The first record of the next game, read ahead.
     pending: Option<Record>,
     pub damage: Vec<Damage>,
@@ -61,7 +60,7 @@ impl Reader {
     }
 
     /// Reads no more than the first `size` bytes.
-    fn prefix(path: &Path, size: u64) -> Result<Self> {
+    pub(super) fn prefix(path: &Path, size: u64) -> Result<Self> {
         let (format, file) = (Format::of(path)?, File::open(path).with_context(|| cannot_read(path))?);
         let (file, checksum, buffer, damage) = (file.take(size), crc32fast::Hasher::new(), Vec::new(), Vec::new());
         Ok(Self {
@@ -95,14 +94,14 @@ impl Reader {
     }
 
     fn next_in_shard(&mut self) -> Result<Option<Game>> {
-        while let bytes @ [_, ..] = self.peek(shard::MAX_GAME_BYTES)? {
+        while let bytes @ [_, ..] = self.peek(ShardGame::MAX_BYTES)? {
             match shard::read(bytes) {
                 Ok((game, size)) => {
                     self.advance(size);
                     return Ok(Some(game));
                 }
                 Err(cause) => {
-                    let size = (1..bytes.len()).find(|&at| shard::may_start_game(&bytes[at..])).unwrap_or(bytes.len());
+                    let size = (1..bytes.len()).find(|&at| ShardGame::may_start(&bytes[at..])).unwrap_or(bytes.len());
                     self.skip(size, &cause)?;
                 }
             }
@@ -141,7 +140,7 @@ impl Reader {
         self.offset += size as u64;
     }
 
-    fn skip(&mut self, size: usize, cause: &anyhow::Error) -> Result<()> {
+    fn skip(&mut self, size: usize, cause: &dyn fmt::Display) -> Result<()> {
         let (bytes, named) = (self.offset..self.offset + size as u64, self.damage.len());
         match self.damage.last_mut() {
             Some(last) if last.bytes.end == bytes.start => last.bytes.end = bytes.end,
@@ -153,7 +152,7 @@ impl Reader {
         if self.offset >= MAX_BAD_PREFIX_MIB * MIB { self.ensure_some_good() } else { Ok(()) }
     }
 
-    fn ensure_some_good(&self) -> Result<()> {
+    pub(super) fn ensure_some_good(&self) -> Result<()> {
         match self.damage.first() {
             Some(first) if self.damaged_bytes == self.offset => {
                 bail!(
@@ -165,83 +164,5 @@ impl Reader {
             }
             _ => Ok(()),
         }
-    }
-}
-
-/// A snapshot of files, to read as often as needed. Every pass gives the same games or fails: what is appended
-/// meanwhile is not read.
-pub struct Inputs {
-    /// Each with its size.
-    pub files: Vec<(PathBuf, u64)>,
-    /// The corrupt ranges that the first full pass found.
-    pub damage: Option<Vec<Damage>>,
-    /// Each file's CRC in the first pass.
-    checksums: HashMap<PathBuf, u32>,
-}
-
-impl Inputs {
-    /// A folder stands for the data files in it.
-    pub fn new(paths: &[PathBuf]) -> Result<Self> {
-        let mut files = Vec::new();
-        for path in paths {
-            let mut found = vec![path.clone()];
-            if path.is_dir() {
-                let entries = fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-                found = entries.with_context(|| cannot_read(path))?;
-                found.retain(|file| Format::of(file).is_ok());
-                found.sort();
-                ensure!(!found.is_empty(), "{} has no .shard, .psv, .bin or .hcpe file", path.display());
-            }
-            for file in found {
-                let metadata = file.metadata().with_context(|| cannot_read(&file))?;
-                ensure!(metadata.is_file(), "{} is not a regular file", file.display());
-                Format::of(&file)?;
-                files.push((file, metadata.len()));
-            }
-        }
-        Ok(Self { files, damage: None, checksums: HashMap::new() })
-    }
-
-    pub fn bytes(&self) -> u64 {
-        self.files.iter().map(|file| file.1).sum()
-    }
-
-    /// An upper bound on the number of positions.
-    pub(super) fn max_positions(&self) -> u64 {
-        let min_size = |path| match Format::of(path) {
-            Ok(Format::Flat(record_format)) => record_format.record_size() as u64,
-            _ => 4,
-        };
-        self.files.iter().map(|(path, size)| size / min_size(path)).sum()
-    }
-
-    /// One pass over all the games. The first pass warns of corrupt data.
-    pub fn each_game(&mut self, monitor: Monitor, mut each: impl FnMut(Game) -> Result<()>) -> Result<()> {
-        monitor.stage(0, self.bytes() / MIB, "MiB read");
-        let (mut damage, mut before, mut shown) = (Vec::new(), 0, 0);
-        for (path, size) in &self.files {
-            let mut reader = Reader::prefix(path, *size)?;
-            while let Some(game) = reader.next_game()? {
-                each(game)?;
-                let done = (before + reader.offset) / MIB;
-                if done > shown {
-                    monitor.progress(done - std::mem::replace(&mut shown, done))?;
-                }
-            }
-            let checksum = reader.checksum.clone().finalize();
-            let is_same = reader.offset == *size && *self.checksums.entry(path.clone()).or_insert(checksum) == checksum;
-            ensure!(is_same, "{} has changed since this run began", path.display());
-            reader.ensure_some_good()?;
-            if self.damage.is_none() {
-                reader.damage.iter().for_each(|place| monitor.note(format!("warning: {place}")));
-                if reader.damage.len() == MAX_REPORTED {
-                    monitor.note(format!("warning: {}: {} bytes skipped in all", path.display(), reader.damaged_bytes));
-                }
-            }
-            damage.append(&mut reader.damage);
-            before += size;
-        }
-        self.damage.get_or_insert(damage);
-        Ok(())
     }
 }

@@ -50,7 +50,7 @@ impl RecordFormat {
         Ok(Record { board, ply, scored_move: self.read_move([32, 33, 34, 35].map(|at| bytes[at]))?, winner })
     }
 
-    pub(super) fn packing(self) -> Packing {
+    fn packing(self) -> Packing {
         match self {
             Self::Psv => Packing::YaneuraOu,
             Self::Hcpe => Packing::Apery,
@@ -62,12 +62,12 @@ impl RecordFormat {
     }
 
     /// The score, then the move.
-    pub(super) fn move_bytes(self, scored_move: ScoredMove) -> [u8; 4] {
+    fn move_bytes(self, scored_move: ScoredMove) -> [u8; 4] {
         let bits = scored_move.mv.map_or(0, |mv| self.packing().pack_move(mv));
         (u32::from(scored_move.score.cast_unsigned()) | u32::from(bits) << 16).to_le_bytes()
     }
 
-    pub(super) fn read_move(self, [a, b, c, d]: [u8; 4]) -> Result<ScoredMove> {
+    fn read_move(self, [a, b, c, d]: [u8; 4]) -> Result<ScoredMove> {
         let (score, bits) = (i16::from_le_bytes([a, b]), u16::from_le_bytes([c, d]));
         // Engines write "no move", "resign" and "win" as moves that go nowhere.
         if bits >> 7 == bits & 127 {
@@ -78,11 +78,11 @@ impl RecordFormat {
     }
 }
 
-pub(super) fn winner_byte(winner: Option<Color>) -> u8 {
+fn winner_byte(winner: Option<Color>) -> u8 {
     winner.map_or(0, |color| 1 + color as u8)
 }
 
-pub(super) fn read_winner(byte: u8) -> Result<Option<Color>> {
+fn read_winner(byte: u8) -> Result<Option<Color>> {
     let winners = [None, Some(Color::Black), Some(Color::White)];
     winners.get(usize::from(byte)).copied().with_context(|| format!("the result is {byte}"))
 }

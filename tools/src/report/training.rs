@@ -34,10 +34,12 @@ fn validation(loss: Loss) -> String {
 }
 
 pub fn trained_text(trained: &Trained) -> String {
-    let Trained { file, shape, positions, loss, mean_quantisation_error, max_quantisation_error } = trained;
+    let Trained { file, shape, positions, loss, mean_quantisation_error, max_quantisation_error, units } = trained;
+    let units = units.map(|units| format!("{} and {} of {}", units.dead, units.saturated, units.all)).join(", ");
     format!(
         "{shape}, from {positions} positions\nloss {:.6} in training, {} held out\n\
-         rounding moves a value by {mean_quantisation_error:.1} on average, and {max_quantisation_error:.0} at most\n{}",
+         rounding moves a value by {mean_quantisation_error:.1} on average, and {max_quantisation_error:.1} at most\n\
+         dead and saturated units, by layer: {units}\n{}",
         loss.training,
         validation(*loss),
         printable(&file.display().to_string())

@@ -1,4 +1,4 @@
-//! In-process self-play, with no USI: data generation and gating matches.
+//! Making labels: in-process self-play, gating matches, and rescoring.
 
 mod castles;
 mod datagen;
@@ -6,8 +6,13 @@ mod game;
 mod gating;
 mod jobs;
 mod player;
+mod rescore;
 mod starts;
+mod writer;
 
 pub use datagen::{Datagen, ShardIndex};
 pub use gating::GatingMatch;
 pub use player::Evaluator;
+pub use rescore::Labeller;
+pub use starts::StartList;
+pub use writer::Totals;

@@ -1,12 +1,17 @@
-//! Random start positions for self-play. No book or outside game is used.
+//! Start positions for self-play: random ones, for which no book or outside game is used, or those of a file.
 
-use idaten::unstable::{Bitboard, Board, FULL_SET, Random, Setup};
-use idaten::{Color, Declaration, Handicap, Move, Piece, PieceKind, Position, Square};
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use idaten::unstable::{Bitboard, Board, FULL_SET, Random, Setup, Task};
+use idaten::{Color, Declaration, Handicap, Move, Packing, Piece, PieceKind, Position, Square};
 
 use super::castles::castled;
 use super::game::{Finish, task};
 use super::player::Player;
+use crate::hash::sha256;
 use crate::openings::move_weight;
+use crate::text;
 
 /// Tries at finding a balanced start before any is taken, since an evaluation may find none balanced.
 const TRIES: usize = 20;
@@ -61,12 +66,46 @@ pub fn choose(player: &mut Player, random: &mut Random) -> (Position, Finish) {
                 None => continue,
             },
         });
-        let is_open = task.position.outcome(task.rules).is_none()
-            && task.position.declaration(task.rules.entering_king) == Declaration::False;
         tries += 1;
-        if is_open && player.think(&mut task).is_some_and(|(_, value)| value.abs() <= margin || tries >= TRIES) {
+        if is_open(&task) && player.think(&mut task).is_some_and(|(_, value)| value.abs() <= margin || tries >= TRIES) {
             return (task.position, finish);
         }
+    }
+}
+
+fn is_open(task: &Task) -> bool {
+    task.position.outcome(task.rules).is_none()
+        && task.position.declaration(task.rules.entering_king) == Declaration::False
+}
+
+/// The positions of a file.
+pub struct StartList {
+    sfens: Vec<String>,
+    pub hash: String,
+}
+
+impl StartList {
+    pub fn read(path: &Path) -> Result<Self> {
+        let sfens = text::parse_file(path, |line| {
+            let task = task(line.parse()?);
+            ensure!(is_open(&task), "the game is already over");
+            ensure!(
+                task.position.to_packed(Packing::YaneuraOu).is_some(),
+                "training data needs both kings, and no extra piece"
+            );
+            Ok(task.position.to_sfen())
+        })?;
+        Ok(Self { hash: sha256(sfens.join("\n")), sfens })
+    }
+
+    /// They are taken in turn. A search is deterministic, so after the first lap a few random moves keep games apart.
+    pub fn choose(&self, number: u32, random: &mut Random) -> (Position, Finish) {
+        let (lap, index) = (number as usize / self.sfens.len(), number as usize % self.sfens.len());
+        let start: Position = self.sfens[index].parse().expect("it was checked when it was read");
+        let plies = if lap == 0 { 0 } else { 3 + lap.ilog10() as usize + random.below(2) };
+        let varied = task(walk(start.clone(), plies, random, developing));
+        let finish = if random.below(4) > 0 { Finish::Adjudicated } else { Finish::PlayedOut };
+        (if is_open(&varied) { varied.position } else { start }, finish)
     }
 }
 

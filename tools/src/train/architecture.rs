@@ -48,8 +48,7 @@ pub const PIECE_TYPES: usize = OFF_BOARD_TYPES.len() + (Weights::BONA_PIECES - W
 
 impl Architecture {
     pub fn new(kind: Kind, width: Option<usize>) -> Result<Self> {
-        let (usual, most) = if kind == Kind::Idaten { (128, Weights::MAX_WIDTH) } else { (256, 1024) };
-        let width = width.unwrap_or(usual);
+        let (width, most) = (width.unwrap_or(if kind == Kind::Idaten { 128 } else { 256 }), Weights::MAX_WIDTH);
         ensure!(
             width.is_multiple_of(32) && (32..=most).contains(&width),
             "the width must be a multiple of 32, up to {most}"

@@ -6,11 +6,11 @@
 use idaten::unstable::Tier;
 use rayon::prelude::*;
 
-use super::Architecture;
 use super::dense::{Activations, DenseLayers, Precision, SLICE, add};
 use super::kernels::{LANES, Lanes, gather, scatter};
 use super::model::Model;
 use super::sample::{EVAL_SCALE, FeatureIndexer, Sample, win_probability};
+use super::{Architecture, Units};
 
 struct Slice {
     /// The active rows, for each perspective of each sample.
@@ -65,6 +65,18 @@ impl Batch {
             values.extend(self.slices.iter().flat_map(|slice| slice.values).take(samples.len()));
         }
         values
+    }
+
+    /// How the inputs of each dense layer behave on some samples.
+    pub fn units(&mut self, model: &Model, samples: &[Sample]) -> [Units; 3] {
+        let (layers, mut all) = (model.architecture.layers(), [const { Vec::new() }; 3]);
+        for samples in samples.chunks(SLICE) {
+            self.pass(model, samples, None);
+            for (index, inputs) in self.slices[0].activations.inputs.iter().enumerate() {
+                all[index].extend(&inputs[..samples.len() * layers[index].inputs]);
+            }
+        }
+        std::array::from_fn(|index| Units::of(model.architecture, index, &all[index]))
     }
 
     /// The summed loss of any number of samples.

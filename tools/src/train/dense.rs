@@ -59,7 +59,7 @@ pub struct DenseLayers {
 pub struct Activations {
     /// The accumulators of both perspectives, then each layer's pre-activations.
     pub sums: [Vec<f32>; 4],
-    inputs: [Vec<f32>; 3],
+    pub inputs: [Vec<f32>; 3],
     /// The gradient of the dense parameters.
     pub gradient: Vec<f32>,
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Architecture, Target};
+use super::{Architecture, Target, Units};
 use crate::journal::Format;
 
 pub const CHECKPOINT: &str = "checkpoint";
@@ -68,6 +68,8 @@ pub struct Trained {
     pub mean_quantisation_error: f32,
     #[serde(rename = "most_rounding")]
     pub max_quantisation_error: f32,
+    /// The inputs of each dense layer.
+    pub units: [Units; 3],
 }
 
 /// Draws the losses so far as a page.

@@ -14,6 +14,7 @@ mod quantise;
 mod run;
 mod sample;
 mod target;
+mod units;
 
 use std::path::Path;
 
@@ -32,7 +33,8 @@ use optimiser::Optimiser;
 pub use quantise::quantisation_errors;
 use run::{Recent, Run};
 pub use sample::Sample;
-pub use target::Target;
+pub use target::{Filter, Target};
+pub use units::Units;
 
 use crate::data::Inputs;
 use crate::hash::{hash_prefixes, sha256};
@@ -50,7 +52,10 @@ pub struct Training {
 impl Training {
     /// Trains in `dir`, from its checkpoint if it has one.
     pub fn run(self, inputs: &mut Inputs, dir: &Path, plot: Plotter, monitor: Monitor) -> Result<Trained> {
-        let Self { start: model, recipe, threads, memory } = self;
+        let Self { start: model, mut recipe, threads, memory } = self;
+        // No flag sets the filter, so a run goes on with the one that it began with.
+        recipe.target.filter =
+            FOLDER.read_header::<Header>(dir).map_or(recipe.target.filter, |it| it.recipe.target.filter);
         let (tier, architecture) = (Tier::chosen()?, model.architecture);
         let data_bytes = inputs.files.iter().map(|file| file.1).collect();
         let hashes = inputs

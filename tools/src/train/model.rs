@@ -1,6 +1,7 @@
 //! A network in floating point, where 1.0 is a full activation.
 
 use anyhow::{Result, ensure};
+use bytemuck::{cast_slice, cast_slice_mut};
 use idaten::unstable::{Random, Weights};
 
 use super::Architecture;
@@ -71,10 +72,21 @@ impl Model {
         model
     }
 
+    /// Weight averaging: moves this model by `share` of the way to `other`, which has the same architecture.
+    pub fn blend(&mut self, other: &Self, share: f32) {
+        let ours = self.columns.iter_mut().flat_map(|column| cast_slice_mut::<_, f32>(column)).chain(&mut self.dense);
+        let theirs = other.columns.iter().flat_map(|column| cast_slice::<_, f32>(column)).chain(&other.dense);
+        ours.zip(theirs).for_each(|(ours, theirs)| *ours += share * (theirs - *ours));
+    }
+
     /// Function-preserving widening of an SFNN: the new neurons are random, with zero outgoing weights.
     pub fn widened(&self, width: usize, seed: u64) -> Result<Self> {
         let (old, new) = (self.architecture, Architecture { width, ..self.architecture });
         ensure!(width >= old.width, "a network of width {} cannot be narrowed to {width}", old.width);
+        if !old.is_sfnn() {
+            ensure!(width == old.width, "only Idaten's own format can be widened");
+            return Ok(self.clone());
+        }
         let mut model = Self::random(new, seed);
         let ([from, ..], [to, ..]) = (old.layers(), new.layers());
         model.dense[..to.biases()].fill(0.0);

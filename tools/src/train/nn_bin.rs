@@ -1,6 +1,6 @@
-//! Writing YaneuraOu's classic `nn.bin`.
+//! Writing and reading YaneuraOu's classic `nn.bin`.
 
-use bytemuck::cast_slice;
+use bytemuck::{cast_slice, pod_collect_to_vec};
 use idaten::unstable::{AffineLayer, FeatureSet, Shape};
 
 /// `rows` is the transformer's biases, then its weights.
@@ -23,4 +23,18 @@ pub fn write(shape: Shape, rows: &[i16], layers: &[AffineLayer; 3]) -> Vec<u8> {
         bytes.extend([cast_slice::<_, u8>(&layer.biases), cast_slice(&layer.weights)].concat());
     }
     bytes
+}
+
+/// The inverse of [`write`], whatever the description says.
+pub fn read(shape: Shape, mut bytes: &[u8]) -> Option<(Vec<i16>, [AffineLayer; 3])> {
+    let mut take = |count: usize| bytes.split_off(..count);
+    let description = u32::from_le_bytes(*take(12)?.last_chunk()?);
+    take(description as usize + 4)?;
+    let rows = pod_collect_to_vec(take(2 * (shape.features.rows() + 1) * shape.width)?);
+    take(4)?;
+    let [first, second, output] = shape.layers().map(|(inputs, outputs)| {
+        let (biases, stride) = (pod_collect_to_vec(take(4 * outputs)?), inputs.next_multiple_of(32));
+        Some(AffineLayer { biases, weights: pod_collect_to_vec(take(outputs * stride)?), stride })
+    });
+    Some((rows, [first?, second?, output?])).filter(|_| bytes.is_empty())
 }

@@ -100,7 +100,7 @@ impl Optimiser {
             let mut padded = Lanes::ZERO;
             padded.0[..gradients.len()].copy_from_slice(gradients);
             for (parameter, step) in parameters.iter_mut().zip(adam_step(moments, &padded, DENSE_EPSILON).0) {
-                *parameter = (*parameter + rate * step).clamp(-WEIGHT_LIMIT, WEIGHT_LIMIT);
+                *parameter = clipped(*parameter + rate * step, *parameter, WEIGHT_LIMIT);
             }
         }
     }
@@ -110,6 +110,12 @@ impl Optimiser {
 fn take_step(weights: &mut Lanes, step: &Lanes, rate: f32, decay: f32, limit: f32) {
     for lane in 0..LANES {
         let weight = weights.0[lane];
-        weights.0[lane] = (weight + rate * step.0[lane] - decay * weight).max(-limit).min(limit);
+        weights.0[lane] = clipped(weight + rate * step.0[lane] - decay * weight, weight, limit);
     }
+}
+
+/// Weight clipping. A weight that another trainer left beyond the limit may stay there, but goes no further.
+#[inline(always)]
+fn clipped(new: f32, old: f32, limit: f32) -> f32 {
+    new.max(old.min(-limit)).min(old.max(limit))
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use idaten::unstable::{AffineLayer, Board, Evaluation, Network, Tier, Weights, open_network};
+use idaten::unstable::{AffineLayer, Board, Evaluation, LoadedNetwork, Network, Tier, Weights, open_network};
 
 use super::model::{FV_SCALE, Model, QA, QAB, QB, SKIP};
 use super::{Architecture, Batch, Kind, Precision, Sample, nn_bin};
@@ -61,22 +61,57 @@ impl Model {
         }
     }
 
-    /// Reads a network in Idaten's own format.
+    /// Reads a network of any kind that training writes.
     pub fn load(path: &Path) -> Result<Self> {
+        // Opening checks the header, so a large file that is no network is not read whole.
         let read = || {
-            // Opening checks the header, so a large file that is no network is not read whole.
-            let is_native = open_network(path)?.is_native();
-            ensure!(is_native, "it is an nn.bin, and training can start only from Idaten's own format");
-            let weights = Weights::from_bytes(&std::fs::read(path)?)?;
-            ensure!(weights.scale == FV_SCALE, "its scale is not {FV_SCALE}");
-            Ok(weights)
+            if open_network(path)?.is_native() {
+                Self::from_native(&std::fs::read(path)?)
+            } else {
+                Self::from_nn_bin(path)
+            }
         };
-        let Weights { width, factors, layers, .. } = read().with_context(|| cannot_read(path))?;
-        let architecture = Architecture { kind: Kind::Idaten, width };
-        let mut model = Self::zeroed(architecture);
+        read().with_context(|| cannot_read(path))
+    }
+
+    fn from_native(bytes: &[u8]) -> Result<Self> {
+        let Weights { width, factors, layers, scale } = Weights::from_bytes(bytes)?;
+        ensure!(scale == FV_SCALE, "its scale is not {FV_SCALE}");
+        let mut model = Self::with_layers(Architecture { kind: Kind::Idaten, width }, &layers);
         for (at, value) in factors.into_iter().enumerate() {
             *model.factor_mut(at / width, at % width) = f32::from(value) / FT_QUANT_SCALE;
         }
+        Ok(model)
+    }
+
+    fn from_nn_bin(path: &Path) -> Result<Self> {
+        let shape = LoadedNetwork::at(path, Default::default())?.network.shape();
+        let mut kinds =
+            [Kind::Kp, Kind::HalfKp].into_iter().filter_map(|kind| Architecture::new(kind, Some(shape.width)).ok());
+        let architecture = kinds
+            .find(|it| it.shape() == shape)
+            .with_context(|| format!("it is {shape}, which the trainer does not write"))?;
+        let (rows, layers) =
+            nn_bin::read(shape, &std::fs::read(path)?).context("it is not laid out as the trainer writes it")?;
+        let (mut model, width) = (Self::with_layers(architecture, &layers), shape.width);
+        let weight = |feature: usize, at: usize| f32::from(rows[(1 + feature) * width + at]) / QA;
+        let kings = if architecture.kind == Kind::Kp { 1 } else { architecture.king_buckets() };
+        let numbers = shape.features.rows() / kings;
+        (0..width).for_each(|at| *model.factor_mut(architecture.bias_row(), at) = f32::from(rows[at]) / QA);
+        for (number, at) in (0..numbers).flat_map(|number| (0..width).map(move |at| (number, at))) {
+            // What all kings share goes into the factor that they share.
+            let mean = (0..kings).map(|king| weight(king * numbers + number, at)).sum::<f32>() / kings as f32;
+            *model.factor_mut(number, at) = mean;
+            for king in (0..kings).filter(|_| kings > 1) {
+                *model.factor_mut(architecture.king_factor(king, number), at) =
+                    weight(king * numbers + number, at) - mean;
+            }
+        }
+        Ok(model)
+    }
+
+    fn with_layers(architecture: Architecture, layers: &[AffineLayer; 3]) -> Self {
+        let mut model = Self::zeroed(architecture);
         for (index, layer) in layers.iter().enumerate() {
             for (in_file, in_model) in places(architecture, index) {
                 model.dense[in_model] = f32::from(layer.weights[in_file]) / QB;
@@ -84,7 +119,7 @@ impl Model {
             let biases = &mut model.dense[architecture.layers()[index].biases()..];
             biases.iter_mut().zip(&layer.biases).for_each(|(to, &bias)| *to = bias as f32 / QAB);
         }
-        Ok(model)
+        model
     }
 }
 

@@ -157,6 +157,7 @@ impl Run<'_> {
             loss,
             mean_quantisation_error: errors.iter().sum::<f32>() / errors.len() as f32,
             max_quantisation_error: errors.into_iter().fold(0.0, f32::max),
+            units: self.batch.units(model, &Vec::from_iter(dataset.boards.iter().map(|board| Sample::new(board, 0.0)))),
         })
     }
 }

@@ -1,10 +1,13 @@
 //! Training targets, and the filter on positions.
 
-use idaten::unstable::Board;
+use idaten::unstable::{Board, SUPERIOR_SHOWN};
 use serde::{Deserialize, Serialize};
 
 use super::sample::{Sample, win_probability};
 use crate::data::{Game, Record};
+
+/// Engines write mates as scores from here up.
+const LEAST_MATE_SCORE: i32 = 30_000;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Target {
@@ -14,6 +17,28 @@ pub struct Target {
     /// more than a short search, and unlike the result they do not let the network memorise a game.
     #[serde(rename = "foresight")]
     pub td_lambda: f32,
+    /// A folder that does not say was trained with the first.
+    #[serde(default)]
+    pub filter: Filter,
+}
+
+/// Which positions are left out besides those in check, since a static evaluation cannot predict their scores.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Filter {
+    #[default]
+    WinningCaptures,
+    /// Even captures too, and scores that stand for a mate or a superior repetition.
+    Tactics,
+}
+
+impl Filter {
+    fn keeps(self, Record { board, scored_move, .. }: &Record) -> bool {
+        let (is_strict, size) = (self == Self::Tactics, i32::from(scored_move.score).abs());
+        let is_exchange = |mv| board.is_capture(mv) && board.is_legal(mv) && board.see_ge(mv, i32::from(!is_strict));
+        let is_symbolic = size >= LEAST_MATE_SCORE || size == SUPERIOR_SHOWN;
+        !(board.in_check() || scored_move.mv.is_some_and(is_exchange) || (is_strict && is_symbolic))
+    }
 }
 
 impl Target {
@@ -24,17 +49,13 @@ impl Target {
         for at in (1..probabilities.len()).rev() {
             probabilities[at - 1] += self.td_lambda * (1.0 - probabilities[at] - probabilities[at - 1]);
         }
-        game.records().zip(probabilities).filter(|(record, _)| is_quiet(record)).map(move |(record, probability)| {
-            let result = record.winner.map_or(0.5, |winner| f32::from(winner == record.board.side_to_move()));
-            (record.board, Sample::new(&record.board, probability + self.result_weight * (result - probability)))
-        })
+        game.records().zip(probabilities).filter(move |(record, _)| self.filter.keeps(record)).map(
+            move |(record, probability)| {
+                let result = record.winner.map_or(0.5, |winner| f32::from(winner == record.board.side_to_move()));
+                (record.board, Sample::new(&record.board, probability + self.result_weight * (result - probability)))
+            },
+        )
     }
-}
-
-/// Filters out positions in check and winning captures, whose scores a static evaluation cannot predict.
-fn is_quiet(Record { board, scored_move, .. }: &Record) -> bool {
-    let wins_material = |mv| board.is_capture(mv) && board.is_legal(mv) && board.see_ge(mv, 1);
-    !board.in_check() && !scored_move.mv.is_some_and(wins_material)
 }
 
 #[cfg(test)]
@@ -52,11 +73,14 @@ mod tests {
         let game = Game { id: GameId::default(), start, first_ply: 1, moves, winner: Some(Color::Black), ending: None };
         let targets = |result_weight, td_lambda| {
             Vec::from_iter(
-                Target { result_weight, td_lambda }.samples(&game).map(|(_, it)| (it.target * 1000.0).round()),
+                Target { result_weight, td_lambda, filter: Filter::WinningCaptures }
+                    .samples(&game)
+                    .map(|(_, it)| (it.target * 1000.0).round()),
             )
         };
         assert_eq!(targets(0.0, 0.0), [500.0, 500.0, 0.0]);
         assert_eq!(targets(0.0, 0.5), [375.0, 750.0, 0.0]);
         assert_eq!(targets(0.2, 0.5), [500.0, 600.0, 200.0]);
+        assert_eq!(Target { result_weight: 0.0, td_lambda: 0.0, filter: Filter::Tactics }.samples(&game).count(), 2);
     }
 }

@@ -15,6 +15,11 @@ pub fn scripted() -> PathBuf {
     path
 }
 
+/// The engine, which the workspace's tests build too.
+pub fn idaten() -> PathBuf {
+    Path::new(LAB).with_file_name("idaten").with_extension(std::env::consts::EXE_EXTENSION)
+}
+
 /// A scratch folder to run commands in.
 pub struct Lab(TempDir);
 

@@ -67,3 +67,71 @@ fn mistakes_are_refused_and_nothing_is_lost() {
     lab.refuses("datagen --out b.shard --shard 3/2", 2, "I from 1 to N");
     lab.refuses("datagen --out b.shard --eval-file notes.shard", 1, "cannot load the network notes.shard");
 }
+
+#[test]
+fn the_built_in_network_plays_unless_the_shard_began_by_material() {
+    let (lab, command) = (Lab::new(), "datagen --nodes 20 --concurrency 1");
+    fs::write(lab.path("n.idn"), include_bytes!("../../../network/network.idn")).unwrap();
+    for (name, flags) in [
+        ("a", "--games 2"),
+        ("b", "--games 2 --eval-file n.idn"),
+        ("c", "--games 2 --eval-file <material>"),
+        ("d", "--games 1 --eval-file <material>"),
+        ("d", "--games 2"),
+    ] {
+        lab.run(&format!("{command} --out {name}.shard {flags}"), 0);
+    }
+    let [a, b, c, d] = ["a", "b", "c", "d"].map(|name| lab.bytes(&format!("{name}.shard")));
+    assert!(a == b && c == d && a != c);
+}
+
+#[test]
+fn games_start_from_a_file_in_turn_and_then_with_random_moves() {
+    let (lab, command) = (Lab::new(), "datagen --games 6 --nodes 1 --out a.shard --starts s.txt");
+    lab.write("s.txt", "startpos moves 7g7f\r\n# second\r\nstartpos moves 2g2f 8c8d");
+    lab.run(command, 0);
+    let all = sorted(&lab, &["a.shard"]);
+    assert!([all[0].first_ply, all[1].first_ply] == [2, 3] && all[2..].iter().all(|game| game.first_ply > 4));
+    lab.write("s.txt", "startpos");
+    lab.refuses(command, 1, "other starts");
+    lab.write("s.txt", "4k4/9/4P4/9/9/9/9/9/9 b G 1");
+    lab.refuses(command, 1, "line 1: training data needs both kings");
+}
+
+#[test]
+fn rescoring_keeps_the_games_and_resumes() {
+    let lab = Lab::new();
+    lab.run("datagen --games 4 --nodes 1 --out a.shard --eval-file <material> --concurrency 1", 0);
+    let command = "data rescore a.shard --nodes 100 --concurrency 1 -o";
+    lab.run(&format!("{command} b.shard"), 0);
+    let [old, new] = ["a.shard", "b.shard"].map(|name| games(&lab, name));
+    let moves = |games: &[Game]| {
+        Vec::from_iter(games.iter().flat_map(|game| game.records().map(|it| (it.scored_move.mv, it.winner))))
+    };
+    assert!(moves(&old) == moves(&new) && old[0].moves != new[0].moves);
+    let bytes = lab.bytes("b.shard");
+    fs::write(lab.path("c.shard"), &bytes[..bytes.len() / 2]).unwrap();
+    lab.run(&format!("{command} c.shard"), 0);
+    assert!(lab.bytes("c.shard") == bytes);
+    lab.refuses("data rescore a.shard -o b.shard", 1, "the scores of another search");
+    lab.refuses("data rescore a.shard -o a.shard", 1, "a file being read");
+}
+
+#[test]
+fn records_and_matches_give_their_scores_and_an_engine_gives_the_rest() {
+    let (lab, scores) = (Lab::new(), |games: Vec<Game>| {
+        Vec::from_iter(games.iter().flat_map(|game| game.moves.iter().map(|it| it.score)))
+    });
+    lab.write("scored.csa", "PI\n+\n+7776FU\n-3334FU\n'** 100 +2726FU\n+8833UM\n'** -1000\n%TORYO\n");
+    lab.run("data merge scored.csa -o a.shard", 0);
+    assert_eq!(scores(games(&lab, "a.shard")), [-90, -900]);
+
+    lab.write("plain/a.ki2", "▲７六歩 △３四歩 ▲３三角成 △同角\nまで4手で後手の勝ち");
+    lab.refuses("data merge plain -o b.shard", 1, "data rescore");
+    let idaten = format!("cmd={} option.USI_Hash=1 option.Threads=1", crate::common::idaten().display());
+    lab.run(&format!("data rescore plain -o b.shard --nodes 500 --engine {idaten}"), 0);
+    assert!(matches!(scores(games(&lab, "b.shard"))[..], [-300..300, _, _, (500..)]));
+
+    lab.run(&format!("match -engine nodes=50 -engine nodes=60 -each {idaten} -rounds 1 -out m"), 0);
+    assert_eq!(lab.json("data stats m")["games"], 2);
+}

@@ -123,8 +123,16 @@ fn a_network_survives_loading_and_widening() {
     assert!(model.to_file() == file);
     let widest = model.widened(Weights::MAX_WIDTH, 1).unwrap().to_file();
     assert_eq!(values(&widest, None), values(&file, None));
-    assert!(widest.len() <= 4 << 20);
+    assert!(widest.len() <= 16 << 20);
     assert!(model.widened(32, 1).is_err());
+
+    let mut average = Model::zeroed(model.architecture);
+    average.blend(&model, 0.25);
+    assert!(
+        average.factor(5, 7) * 4.0 == model.factor(5, 7)
+            && average.dense[3] * 4.0 == model.dense[3]
+            && model.dense[3] != 0.0
+    );
 }
 
 #[test]

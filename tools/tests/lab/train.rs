@@ -10,13 +10,13 @@ use idaten_lab::data::Inputs;
 use idaten_lab::monitor::{Event, Monitor};
 use idaten_lab::report::loss_page;
 use idaten_lab::stop::{Stop, Stopped};
-use idaten_lab::train::{Architecture, Batch, Kind, Model, Precision, Recipe, Sample, Target, Training};
+use idaten_lab::train::{Architecture, Batch, Filter, Kind, Model, Precision, Recipe, Sample, Target, Training};
 use serde_json::Value;
 
 use crate::common::Lab;
 use crate::data::games;
 
-const TARGET: Target = Target { result_weight: 0.2, td_lambda: 0.5 };
+const TARGET: Target = Target { result_weight: 0.2, td_lambda: 0.5, filter: Filter::Tactics };
 
 fn lab_with_games() -> Lab {
     let lab = Lab::new();
@@ -27,12 +27,13 @@ fn lab_with_games() -> Lab {
 #[test]
 fn it_learns_what_holds_for_games_that_it_has_not_seen() {
     let lab = Lab::new();
-    lab.run("datagen --games 300 --nodes 1 --out a.shard", 0);
+    lab.run("datagen --games 300 --nodes 1 --out a.shard --eval-file <material>", 0);
     let trained = lab.json("train a.shard --out t --width 32 --epochs 3 --batch 256 --foresight 0");
     let first: Value = serde_json::from_str(lab.read("t/loss.jsonl").lines().next().unwrap()).unwrap();
     let [before, after] = [&first, &trained["loss"]].map(|loss| loss["validation"].as_f64().unwrap());
     assert!(after < before / 2.0, "from {before} to {after}");
     assert!(trained["mean_rounding"].as_f64().unwrap() < 45.0, "{trained}");
+    assert_eq!([0, 1, 2].map(|layer| trained["units"][layer]["all"].clone()), [32, 30, 32]);
     assert!(lab.read("t/loss.html").contains("Held-out games"));
 
     // The scale is the file's own, whatever the option says.
@@ -107,7 +108,7 @@ fn it_takes_other_programs_data_and_refuses_mistakes() {
     lab.refuses(&format!("{command} a.psv --out psv --rate 0.5"), 1, "rate is 0.5, not");
     lab.write("psv/checkpoint", "IDATENC\x01 and no more");
     lab.refuses(&format!("{command} a.psv --out psv"), 1, "cut short");
-    lab.refuses("train a.psv --out b --from psv/nn.bin", 1, "only from Idaten's own format");
+    lab.refuses("train a.psv --out b --from psv/nn.bin --network halfkp", 2, "leave --network out");
     lab.refuses("train a.psv --out b --width 100", 2, "multiple of 32");
     lab.refuses("train a.psv --out b --rate NaN", 2, "from 0 to 1");
     lab.write("empty.psv", "");
@@ -232,4 +233,14 @@ fn another_network_in_a_finished_folder_is_kept() {
     lab.write("t/network.idn", "mine");
     lab.refuses(command, 1, "holds another network");
     assert_eq!(lab.read("t/network.idn"), "mine");
+}
+
+#[test]
+fn training_starts_from_an_nn_bin_with_its_very_weights() {
+    let lab = lab_with_games();
+    for kind in ["kp", "halfkp"] {
+        lab.run(&format!("train a.shard --out {kind} --network {kind} --width 32 --rate 0.05 --batch 16"), 0);
+        lab.run(&format!("train a.shard --out same-{kind} --from {kind}/nn.bin --rate 0 --decay 0"), 0);
+        assert!(lab.bytes(&format!("{kind}/nn.bin")) == lab.bytes(&format!("same-{kind}/nn.bin")));
+    }
 }
