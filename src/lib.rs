@@ -77,5 +77,7 @@ pub use play::{
     OptionError, OptionKind, OptionSpec, Progress, SyncEngine, Variation,
 };
 pub use protocol::SyncUsi;
-pub use record::{Format as RecordFormat, Game, Handicap, NodeId, NotationError, RecordError, StepError};
+pub use record::{
+    Format as RecordFormat, Game, Handicap, NodeId, NotationError, RecordError, ShardError, ShardGame, StepError,
+};
 pub use types::{Color, Move, Origin, ParseMoveError, Piece, PieceKind, Score, Square, Timer};

@@ -58,8 +58,44 @@ jobs:
             idaten-*.zip
             idaten-*.tar.gz
 
+  wheel:
+    strategy:
+      matrix:
+        os: [ubuntu-24.04, ubuntu-24.04-arm, windows-2025, macos-15, macos-15-intel]
+    runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - uses: PyO3/maturin-action@v1
+        with:
+          rust-toolchain: stable
+          manylinux: 2_28
+          args: --release --locked --manifest-path bindings/python/Cargo.toml --out wheels
+      - run: pip install wheels/*.whl pytest && pytest bindings/python/tests --ignore bindings/python/tests/test_cshogi.py
+      - uses: actions/upload-artifact@v7
+        with:
+          name: wheel-${{ matrix.os }}
+          path: wheels/*.whl
+
+  web:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v7
+      - run: rustup update stable --no-self-update && rustup target add wasm32-unknown-unknown
+      - run: npm ci && npm run build && npm pack && zip -r "idaten-$GITHUB_REF_NAME-site.zip" site
+        working-directory: bindings/web
+      - uses: actions/upload-artifact@v7
+        with:
+          name: web
+          path: bindings/web/idaten-*
+
   publish:
-    needs: archive
+    needs: [archive, wheel, web]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

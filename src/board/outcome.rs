@@ -86,6 +86,17 @@ impl Outcome {
 }
 
 impl Ending {
+    /// The inverse of [`name`](Self::name).
+    pub fn named(name: &str) -> Option<Self> {
+        use Ending::*;
+        #[rustfmt::skip]
+        let all = [
+            NoLegalMove, Repetition, PerpetualCheck, Try, MoveLimit, Resignation, Time, Foul, Declaration, Forfeit,
+            Disconnection, Adjudication, Impasse, Draw, Interrupted, Sealed, NoMate, Takeback, Error,
+        ];
+        all.into_iter().find(|ending| ending.name() == name)
+    }
+
     /// In lower case with hyphens, as in `perpetual-check`.
     pub fn name(self) -> &'static str {
         match self {

@@ -25,6 +25,3 @@ pub use file::{BookFile, Format};
 pub use probe::{Book, Matching};
 pub use source::Storage;
 pub use table::{Losses, MemoryBook};
-
-/// docs/books.md has the command that builds it.
-pub const BUILT_IN: &[u8] = include_bytes!("built_in.db");

@@ -50,6 +50,11 @@ impl Book {
         Self::new(BookFile::new(bytes)?)
     }
 
+    /// The small book that suits the built-in network. `docs/books.md` has the command that builds it.
+    pub fn built_in() -> Self {
+        Self::from_bytes(include_bytes!("built_in.db").into()).expect("our own book is whole")
+    }
+
     pub(crate) fn new(file: BookFile) -> io::Result<Self> {
         let mut index = Vec::new();
         file.index(&mut |hash, offset| index.push(hash & !OFFSET_MASK | offset))?;

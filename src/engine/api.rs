@@ -19,12 +19,14 @@ use super::settings::{Resolved, Settings};
 use super::status::{Status, Warning};
 use crate::analysis::review::{Analyser, Effort, Review, review};
 use crate::board::Position;
+use crate::eval::Evaluation;
 use crate::play::{
     EngineError, Event, Limits, MateEvent, MateProblem, MateReport, OptionError, OptionSpec, Options, Plan, Progress,
-    tier,
+    SyncEngine, tier,
 };
 use crate::record::Game;
 use crate::search::Signals;
+use crate::types::Timer;
 
 /// A shogi engine with its own threads, tables and options. Engines in one process share nothing.
 ///
@@ -180,11 +182,20 @@ impl Engine {
 
     /// The static evaluation for the side to move, as the USI command `eval` prints it. It does not disturb a search.
     pub fn evaluate(&mut self, position: &Position) -> Result<i32, EngineError> {
-        let evaluation = match &self.prepared {
-            Some(prepared) if self.is_current => prepared.chosen.evaluation.clone(),
-            _ => self.evaluation()?.evaluation,
-        };
-        Ok(evaluation.value(tier()?, position.board()))
+        Ok(self.current_evaluation()?.value(tier()?, position.board()))
+    }
+
+    /// An engine with the same options, which shares this one's network and has no book. One on each thread gets through
+    /// many positions faster than this engine would.
+    pub fn fork(&mut self, timer: impl Timer + 'static) -> Result<SyncEngine, EngineError> {
+        Ok(SyncEngine::sharing(timer, self.options().into_owned(), self.current_evaluation()?))
+    }
+
+    fn current_evaluation(&mut self) -> Result<Evaluation, EngineError> {
+        match &self.prepared {
+            Some(prepared) if self.is_current => Ok(prepared.chosen.evaluation.clone()),
+            _ => Ok(self.evaluation()?.evaluation),
+        }
     }
 
     /// Searches each position of a game's main line, as `idaten analyse` does, and calls `on_position` after each.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::status::Warning;
-use crate::book::{self, Book};
+use crate::book::Book;
 use crate::play::{BookOptions, INTERNAL};
 use crate::sys::file::FileStamp;
 use crate::sys::folders::locate;
@@ -78,7 +78,7 @@ impl BookCache {
         self.open.take_if(|(origin, _)| wanted.as_ref() != Some(origin));
         let Some(origin) = wanted.filter(|_| self.open.is_none()) else { return };
         let book = match &origin {
-            Origin::BuiltIn => Some(Book::from_bytes(book::BUILT_IN.into()).expect("our own book is whole")),
+            Origin::BuiltIn => Some(Book::built_in()),
             Origin::File(path, _) => Book::open(path)
                 .inspect_err(|error| warnings.push(Warning::Book { path: path.clone(), cause: error.to_string() }))
                 .ok(),

@@ -9,11 +9,12 @@ use crate::search::Params;
 use crate::sys::numa::NumaPolicy;
 use crate::types::text::quote;
 
-pub const DEFAULT_HASH: i64 = 256;
+/// A browser on a phone has little memory to give.
+pub const DEFAULT_HASH: i64 = if cfg!(target_family = "wasm") { 32 } else { 256 };
 pub(super) const DEFAULT_DRAW_VALUE: i64 = -2;
 /// As the path of a network or a book, it names the built-in one.
 pub const INTERNAL: &str = "<internal>";
-const MAX_HASH: i64 = 1 << 25;
+const MAX_HASH: i64 = if cfg!(target_family = "wasm") { 1024 } else { 1 << 25 };
 const MAX_THREADS: i64 = 1024;
 const HOUR: i64 = 3_600_000;
 

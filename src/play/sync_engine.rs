@@ -18,8 +18,8 @@ use super::problem::MateProblem;
 use super::time_manager::TimeManager;
 use crate::board::Position;
 use crate::book::Book;
-use crate::eval::Evaluation;
 use crate::eval::nnue::{BUILT_IN, LoadError, Network, NetworkFile, ShapeHints};
+use crate::eval::{Evaluation, Evaluator};
 use crate::mate::{self, Solver};
 use crate::search::{Report, Searcher, Signals, TranspositionTable};
 use crate::sys::{OutOfMemory, Sha256};
@@ -57,7 +57,9 @@ pub struct SyncEngine {
     timer: Arc<dyn Timer>,
     options: Options,
     /// With its publisher's `FV_SCALE`. `None` until one is set or needed.
-    network: Option<(Arc<Network>, Option<i32>)>,
+    network: Option<(Evaluation, Option<i32>)>,
+    /// The accumulators of `evaluate`, whose refresh cache makes the next one quick.
+    evaluator: Option<Evaluator>,
     book: Option<Book>,
     /// `None` until a search needs them.
     tables: Option<(Searcher, TranspositionTable)>,
@@ -76,12 +78,19 @@ impl SyncEngine {
             timer,
             options,
             network: None,
+            evaluator: None,
             book: None,
             tables: None,
             was_full_strength: false,
             random,
             game_seed: None,
         }
+    }
+
+    /// One that shares a loaded network.
+    pub(crate) fn sharing(timer: impl Timer + 'static, options: Options, evaluation: Evaluation) -> Self {
+        let scale = if let Evaluation::Network { scale, .. } = evaluation { Some(scale) } else { None };
+        Self { options, network: Some((evaluation, scale)), ..Self::new(timer) }
     }
 
     /// Those of `Engine`, less the ones about threads and files.
@@ -106,9 +115,10 @@ impl SyncEngine {
     ///
     /// Set `EvalShape` or `LS_BUCKET_MODE` first, if the file does not tell its shape. After an error, nothing has changed.
     pub fn set_network(&mut self, bytes: &[u8], progress: Option<&[u8]>) -> Result<(), EngineError> {
-        let network = load(bytes, progress, &self.options)
+        let (network, scale) = load(bytes, progress, &self.options)
             .map_err(|error| EngineError::Network { path: "<bytes>".into(), cause: error.to_string() })?;
-        (self.network, self.tables) = (Some(network), None);
+        let evaluation = Evaluation::Network { network, scale: 1 };
+        (self.network, self.evaluator, self.tables) = (Some((evaluation, scale)), None, None);
         Ok(())
     }
 
@@ -132,7 +142,9 @@ impl SyncEngine {
 
     /// The static evaluation for the side to move, as the USI command `eval` prints it.
     pub fn evaluate(&mut self, position: &Position) -> Result<i32, EngineError> {
-        Ok(self.evaluation()?.value(tier()?, position.board()))
+        let evaluation = self.evaluation()?;
+        let evaluator = self.evaluator.get_or_insert_with(|| Evaluator::new(&evaluation));
+        Ok(evaluation.value_with(evaluator, tier()?, position.board()))
     }
 
     /// Searches until a limit, or until the timer [wants a stop](Timer::wants_stop), which is all that ends an
@@ -205,8 +217,11 @@ impl SyncEngine {
         if self.network.is_none() {
             self.set_network(BUILT_IN, None)?;
         }
-        let (network, published_scale) = self.network.clone().expect("a network has just been set");
-        Ok(Evaluation::Network { scale: network.fv_scale(self.options.fv_scale(), published_scale).0, network })
+        let (mut evaluation, published_scale) = self.network.clone().expect("a network has just been set");
+        if let Evaluation::Network { network, scale } = &mut evaluation {
+            *scale = network.fv_scale(self.options.fv_scale(), published_scale).0;
+        }
+        Ok(evaluation)
     }
 
     fn tables(&mut self) -> Result<(&mut Searcher, &TranspositionTable), EngineError> {

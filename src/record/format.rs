@@ -21,11 +21,10 @@ pub enum Format {
 }
 
 impl Format {
-    #[doc(hidden)]
+    /// Every format.
     pub const ALL: [Self; 7] = [Self::Usi, Self::Sfen, Self::Kif, Self::Ki2, Self::Csa, Self::Jkf, Self::Bod];
 
     /// In lower case.
-    #[doc(hidden)]
     pub fn name(self) -> &'static str {
         ["usi", "sfen", "kif", "ki2", "csa", "jkf", "bod"][self as usize]
     }

@@ -60,6 +60,12 @@ impl Game {
         self.record.to_position()
     }
 
+    /// The moves of that [`position`](Self::position).
+    pub fn moves(&self) -> Vec<Move> {
+        let legal = |node| if let Step::Move(played) = self.record.step(node) { Some(played.mv) } else { None };
+        self.record.main_line().map_while(legal).collect()
+    }
+
     /// A player's name, if the record gives it.
     pub fn player(&self, color: Color) -> Option<&str> {
         self.header(header::PLAYERS[color])
@@ -115,6 +121,11 @@ impl Game {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 impl Game {
+    /// The node whose [`index`](NodeId::index) this is, if the game has one.
+    pub fn node(&self, index: usize) -> Option<NodeId> {
+        self.record.id(index)
+    }
+
     /// The nodes of the game as it was played, after [`NodeId::ROOT`].
     pub fn main_line(&self) -> impl Iterator<Item = NodeId> {
         self.record.main_line()

@@ -17,6 +17,8 @@ mod kif;
 pub mod limits;
 mod piece_move;
 mod reading;
+mod shard;
+mod snapshot;
 mod start;
 #[cfg(all(test, not(emulated)))]
 mod tests;
@@ -31,6 +33,7 @@ pub use game::Game;
 pub use header::Headers;
 pub use piece_move::PieceMove;
 pub use reading::{ParsedFile, read, read_from};
+pub use shard::{ShardError, ShardGame};
 pub use start::{Handicap, give_remaining_pieces};
 pub use text::{one_line, padded};
 pub use tree::{NodeId, Notes, Record, StartForm, Step, StepError};

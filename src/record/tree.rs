@@ -2,6 +2,8 @@
 
 use std::{iter, time::Duration};
 
+use serde::{Deserialize, Serialize};
+
 use super::{Headers, PieceMove};
 use crate::board::{Board, Ending, Outcome, Position, Violation};
 use crate::types::{Color, Move, Square};
@@ -14,8 +16,8 @@ impl NodeId {
     /// The start position of any record.
     pub const ROOT: Self = Self(0);
 
-    /// Its place in [`Record::ids`], for keeping something beside each node.
-    pub(crate) fn index(self) -> usize {
+    /// Its number, from 0 for the root and in the order that nodes were added, for keeping something beside each.
+    pub fn index(self) -> usize {
         self.0 as usize
     }
 }
@@ -42,7 +44,7 @@ impl Step {
 }
 
 /// What a record says about a step.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Notes {
     /// The time that this step took.
     pub time: Option<Duration>,
@@ -63,7 +65,7 @@ pub enum StepError {
 }
 
 /// How a file gave its start position. Custom reads more into a mate problem's diagram than it says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum StartForm {
     Sfen,
     /// A board, or the name of one.
@@ -265,6 +267,10 @@ impl Record {
     /// Every node, the root first and each parent before its children.
     pub fn ids(&self) -> impl ExactSizeIterator<Item = NodeId> + use<> {
         (0..self.nodes.len() as u32).map(NodeId)
+    }
+
+    pub fn id(&self, index: usize) -> Option<NodeId> {
+        (index < self.nodes.len()).then_some(NodeId(index as u32))
     }
 
     /// How the main line ends, if the record says.

@@ -38,3 +38,4 @@ pub use searcher::{STACK_SIZE, Searcher};
 pub use signals::Signals;
 pub use task::{MAX_DEPTH, Task};
 pub use tt::{Bound, TranspositionTable};
+pub use value::SUPERIOR_SHOWN;

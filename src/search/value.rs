@@ -10,7 +10,7 @@ pub(super) const EVAL_LIMIT: Value = 24_000;
 /// A superior repetition: the same board with more in hand. It beats any evaluation, but proves no win.
 pub(super) const SUPERIOR: Value = 28_000;
 /// The least that is shown for one.
-pub(super) const SUPERIOR_SHOWN: Value = 30 * PAWN;
+pub const SUPERIOR_SHOWN: Value = 30 * PAWN;
 
 /// Whether it is no mate, superior repetition or `NO_VALUE`, so that sums and averages of it mean something.
 #[inline(always)]

@@ -7,6 +7,7 @@ mod common;
 mod exhaustive;
 mod problems;
 mod soundness;
+mod verdicts;
 
 use common::naive;
 use idaten::{Engine, MateVerdict, Move, Position};

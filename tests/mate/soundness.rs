@@ -1,17 +1,15 @@
 //! The main line and the check of composed problems.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use idaten::unstable::{Board, Random};
-use idaten::{
-    Engine, FindingKind, MateProblem, MateReport, MateVerdict, Move, Origin, Position, ProblemCheck, Soundness,
-};
+use idaten::{Engine, FindingKind, MateProblem, MateReport, MateVerdict, Move, Soundness};
 
 use super::common::{mv, position};
 use super::engine;
-use super::exhaustive::{checks, composed, is_futile, is_mated_within, length_to_five, mates_within};
+use super::exhaustive::{checks, composed, is_mated_within};
 
-fn solve(engine: &mut Engine, problem: &MateProblem) -> MateReport {
+pub fn solve(engine: &mut Engine, problem: &MateProblem) -> MateReport {
     engine.solve(problem, None, |_| {}).unwrap().wait()
 }
 
@@ -108,165 +106,4 @@ fn the_shortest_mates_of_several_first_moves_come_in_order() {
         }
     }
     assert!(several >= 20, "{several}");
-}
-
-/// Every position that checks can reach from a root.
-struct Graph {
-    boards: Vec<Board>,
-    numbers: HashMap<u64, usize>,
-    edges: Vec<Vec<usize>>,
-}
-
-impl Graph {
-    /// `None` if there are too many.
-    fn of(root: &Board) -> Option<Self> {
-        let mut graph = Self { boards: vec![*root], numbers: HashMap::from([(root.key(), 0)]), edges: Vec::new() };
-        while let Some(&board) = graph.boards.get(graph.edges.len()) {
-            let attacks = board.side_to_move() == root.side_to_move();
-            let next =
-                if attacks { checks(&board) } else { board.legal_moves().iter().map(|&mv| board.after(mv)).collect() };
-            let number = |board: Board| {
-                *graph.numbers.entry(board.key()).or_insert_with(|| {
-                    graph.boards.push(board);
-                    graph.boards.len() - 1
-                })
-            };
-            let edges = next.into_iter().map(number).collect();
-            graph.edges.push(edges);
-            if graph.boards.len() > 1500 {
-                return None;
-            }
-        }
-        Some(graph)
-    }
-
-    /// Which positions are mate, working back from the mates, if the `banned` boards are not.
-    fn mates(&self, banned: &[Board]) -> Vec<bool> {
-        let attacker = self.boards[0].side_to_move();
-        let is_banned: Vec<bool> =
-            self.boards.iter().map(|board| banned.iter().any(|it| it.board_key() == board.board_key())).collect();
-        let mut is_won = vec![false; self.boards.len()];
-        loop {
-            let wins = |node: usize| match self.boards[node].side_to_move() == attacker {
-                true => self.edges[node].iter().any(|&next| is_won[next]),
-                false => self.edges[node].iter().all(|&next| is_won[next]),
-            };
-            let next: Vec<bool> = (0..is_won.len()).map(|node| !is_banned[node] && wins(node)).collect();
-            if next == is_won {
-                return is_won;
-            }
-            is_won = next;
-        }
-    }
-}
-
-/// Whether one piece, promoted or not or at another distance, plays out the same line to a mate.
-fn is_free_choice(board: &Board, line: &[Move], other: Move) -> bool {
-    let offset = |from: idaten::Square, to: idaten::Square| {
-        [i32::from(to.file()) - i32::from(from.file()), i32::from(to.rank()) - i32::from(from.rank())]
-    };
-    let in_line = |from| {
-        let ([a, b], [c, d]) = (offset(from, line[0].to()), offset(from, other.to()));
-        (a * b == 0 || a.abs() == b.abs()) && a * d == b * c && a * c + b * d > 0
-    };
-    use idaten::PieceKind::*;
-    let slides = matches!(board.moved_piece(other).kind(), Lance | Bishop | Rook | Horse | Dragon);
-    let is_aligned = in_line(board.king(!board.side_to_move()).unwrap())
-        || matches!(other.origin(), Origin::Board(from) if in_line(from));
-    if other.origin() != line[0].origin() || (other.to() != line[0].to() && !(slides && is_aligned)) {
-        return false;
-    }
-    let (mut board, mut theirs, mut ours) = (board.after(other), Some(line[0].to()), other.to());
-    for (ply, &mv) in line.iter().enumerate().skip(1) {
-        let is_the_piece = theirs.is_some_and(|square| mv.origin() == Origin::Board(square));
-        let (origin, to) = (
-            if is_the_piece { Origin::Board(ours) } else { mv.origin() },
-            if theirs == Some(mv.to()) { ours } else { mv.to() },
-        );
-        let mut choices = board.legal_moves().to_vec();
-        choices.retain(|it| {
-            (it.origin(), it.to()) == (origin, to) && (is_the_piece || it.is_promotion() == mv.is_promotion())
-        });
-        choices.retain(|&it| ply % 2 == 1 || board.gives_check(it));
-        let Some(next) = choices.into_iter().min_by_key(|it| it.is_promotion() != mv.is_promotion()) else {
-            return false;
-        };
-        (theirs, ours) = if is_the_piece { (Some(to), to) } else { (theirs.filter(|&it| it != mv.to()), ours) };
-        board.play(next);
-    }
-    is_mated_within(&board, 0, true)
-}
-
-/// The other checks that mate, by ply, and the verdict, from the whole graph.
-fn judge(graph: &Graph, line: &[Move]) -> (BTreeSet<(usize, String, bool)>, Soundness) {
-    let mut boards = vec![graph.boards[0]];
-    line.iter().for_each(|&mv| boards.push(boards[boards.len() - 1].after(mv)));
-    let ([mates, mates_apart], mut others) =
-        ([&[][..], &boards[..line.len()]].map(|banned| graph.mates(banned)), BTreeSet::new());
-    let mut is_sound = boards[line.len()].hand(boards[0].side_to_move()).is_empty();
-    for (ply, board) in boards.iter().enumerate() {
-        let rest = line.len() - ply;
-        for &mv in board.legal_moves().iter().filter(|&mv| line.get(ply) != Some(mv)) {
-            let after = board.after(mv);
-            if ply % 2 == 1 {
-                is_sound &=
-                    (rest > 0 && mates_within(&after, rest - 1, true)) || (mv.is_drop() && is_futile(board, mv, rest));
-            } else if after.in_check() && mates[graph.numbers[&after.key()]] {
-                let is_detour = !mates_apart[graph.numbers[&after.key()]] && !is_mated_within(&after, rest - 1, true);
-                let is_cook = rest > 1 && !is_detour && !is_free_choice(board, &line[ply..], mv);
-                others.insert((ply, mv.to_string(), is_cook));
-                is_sound &= !is_cook;
-            }
-        }
-    }
-    (others, if is_sound { Soundness::Sound } else { Soundness::Unsound })
-}
-
-fn agrees_with_the_whole_graph(count: usize) {
-    let (mut random, mut engine, mut verdicts) = (Random::new(8), engine(&[("USI_Hash", "4")]), HashMap::new());
-    let mut kept = 0;
-    while verdicts.values().sum::<usize>() < count {
-        let start: Position = composed(&mut random, 2);
-        // Mates in one are far the commonest, and would leave the rest little room.
-        let length = length_to_five(start.board(), true);
-        kept += 1;
-        if !match length {
-            Some(1) => kept % 6 == 0,
-            None => kept % 40 == 0,
-            _ => true,
-        } {
-            continue;
-        }
-        let Some(graph) = Graph::of(start.board()).filter(|graph| length.is_some() || !graph.mates(&[])[0]) else {
-            continue;
-        };
-        let ProblemCheck { soundness, main_line, findings, first_moves, .. } =
-            solve(&mut engine, &MateProblem::new(&start).composed(true).checked()).check.unwrap();
-        let (expected, verdict) =
-            if length.is_some() { judge(&graph, &main_line) } else { (BTreeSet::new(), Soundness::Unsound) };
-        let of_checks = findings.iter().filter(|it| it.branch.after % 2 == 0 && !it.branch.moves.is_empty());
-        let found = of_checks.map(|it| (it.branch.after, it.branch.moves[0].to_string(), it.kind.is_fault()));
-        assert_eq!((BTreeSet::from_iter(found), soundness), (expected, verdict), "{start:?}: {main_line:?}");
-        assert!(main_line.len() >= length.unwrap_or(0), "{start:?}");
-        let mates = graph.mates(&[]);
-        assert_eq!(first_moves.len(), graph.edges[0].iter().filter(|&&next| mates[next]).count(), "{start:?}");
-        *verdicts.entry((length, soundness.name())).or_insert(0) += 1;
-    }
-    println!("{verdicts:?}");
-    assert!(
-        [Some(1), Some(3)]
-            .iter()
-            .all(|&length| ["sound", "unsound"].iter().all(|&it| verdicts.contains_key(&(length, it))))
-    );
-}
-
-#[test]
-fn checks_agree_with_the_whole_graph() {
-    agrees_with_the_whole_graph(150);
-}
-
-#[test]
-#[ignore = "takes minutes"]
-fn large_sample_of_checks_agrees_with_the_whole_graph() {
-    agrees_with_the_whole_graph(2000);
 }

@@ -72,15 +72,18 @@ fn a_level_forgets_an_analysis_and_obeys_resign_value() {
 fn opening(engine: &mut Engine) -> Vec<String> {
     engine.prepare().unwrap();
     let mut game = position("startpos");
-    let replies = ["1c1d", "9c9d", "5a4b", "7a6b", "4a3b", "6a5b", "1a1b", "9a9b"].map(|reply| {
+    let mut moves = Vec::new();
+    for reply in ["1c1d", "9c9d", "5a4b", "7a6b", "4a3b", "6a5b", "1a1b", "9a9b"] {
         let Decision::Play { mv, .. } = engine.go(&game, Limits::nodes(2000), |_| {}).unwrap().wait().decision else {
             panic!()
         };
         game.make(mv).unwrap();
-        game.make(reply.parse().unwrap()).or_else(|_| game.make(game.legal_moves()[0])).unwrap();
-        mv.to_string()
-    });
-    replies.into()
+        moves.push(mv.to_string());
+        if game.make(reply.parse().unwrap()).is_err() {
+            break;
+        }
+    }
+    moves
 }
 
 #[test]

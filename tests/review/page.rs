@@ -37,7 +37,10 @@ fn the_page_steps_by_key_and_click_and_keeps_text_as_text_at_any_width() {
         page.click("#faults button", 0.5);
         assert!(page.text(HEADING).starts_with("3. "));
         page.press("End");
-        assert_eq!(page.value("[byId('forward').disabled, document.images.length]"), json!([true, 0]));
+        assert_eq!(
+            page.value("[document.getElementById('forward').disabled, document.images.length]"),
+            json!([true, 0])
+        );
         assert_eq!(page.value(&format!("document.documentElement.scrollWidth <= {}", size[0])), true);
 
         let count = |method: &str| page.events.iter().filter(|event| event["method"] == method).count();

@@ -51,7 +51,7 @@ fn it_obeys_searchmoves_and_multi_pv() {
     host.send("position sfen 8k/9/7G1/9/9/9/9/9/9 b G2r2b2g4s4n4l18p 1");
     for (moves, answer) in [("G*1b", "G*1b"), ("G*2b G*2a", "G*2b"), ("G*2a", "nomate")] {
         assert_eq!(
-            host.send(&format!("go mate 60000 searchmoves {moves}")).line("checkmate"),
+            host.send(format!("go mate 60000 searchmoves {moves}")).line("checkmate"),
             format!("checkmate {answer}")
         );
     }

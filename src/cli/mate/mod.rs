@@ -84,13 +84,18 @@ impl Arguments {
     /// A list is checked several problems at a time, since a check is many short searches, which threads share badly.
     fn engines(&self, problems: usize) -> Result<Vec<Engine>> {
         let engine = || self.options.analysis_engine(self.sizes.settings());
-        let whole = engine()?.options().into_owned();
-        let count = if self.check { whole.threads.min(problems as i64) } else { 1 };
+        let (whole, _) = options::start(engine()?)?;
+        let (threads, hash) = (whole.options().threads, whole.options().hash);
+        let count = if self.check { threads.min(problems as i64) } else { 1 };
+        if count == 1 {
+            return Ok(vec![whole]);
+        }
+        drop(whole);
         let share = |_| {
             let mut engine = engine()?;
-            engine.override_option("Threads", &(whole.threads / count).to_string())?;
-            engine.override_option("USI_Hash", &(whole.hash / count).max(1).to_string())?;
-            Ok(options::start(engine)?.0)
+            engine.override_option("Threads", &(threads / count).to_string())?;
+            engine.override_option("USI_Hash", &(hash / count).max(1).to_string())?;
+            Ok(engine)
         };
         (0..count).map(share).collect()
     }

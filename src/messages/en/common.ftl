@@ -1,4 +1,5 @@
 ### The terms of the game, for the terminal and the pages. A page of `idaten analyse` only fills in variables, so use no selectors.
+other-language = 日本語
 black = Black
 white = White
 to-move = { $side } to move
@@ -87,6 +88,7 @@ review-depth = depth { $depth }
 review-better = Better was
 review-best = Best now
 review-other = Or
+review-variation = Variation
 review-return = Back to the game
 review-graph = Black's win rate. Click to go to a move.
 review-faults = Mistakes, worst first
@@ -101,7 +103,7 @@ board-keep = Do not promote
 
 ## One player's games
 
-player-title = { $name }: { $games } games, { $wins } won, { $losses } lost
+player-title = { $name }: { $games } played, { $wins } won, { $losses } lost
 player-phase = Phase
 player-moves = Moves
 player-lost = Points lost

@@ -1,4 +1,5 @@
 ### The terms of the game, for the terminal and the pages. A page of `idaten analyse` only fills in variables, so use no selectors.
+other-language = English
 black = 先手
 white = 後手
 to-move = { $side }の手番
@@ -87,6 +88,7 @@ review-depth = 深さ { $depth }
 review-better = 代わりに
 review-best = 最善手順
 review-other = 次善
+review-variation = 変化
 review-return = 本譜に戻る
 review-graph = 先手の勝率。クリックでその局面へ移動します。
 review-faults = 悪手（損の大きい順）
