@@ -2,10 +2,9 @@
 
 use std::io::{self, Read, Write};
 
-use super::entry::{BookMove, Item, Location};
+use super::entry::{BookMove, Item, Location, Losses, Stream};
 use super::hash::mix;
 use super::source::Source;
-use super::table::{Losses, MemoryBook};
 use crate::board::Board;
 use crate::board::packed::{Packed, Packing::YaneuraOu, board_bytes};
 
@@ -120,16 +119,17 @@ pub(super) fn hash(board: &Board) -> Option<u64> {
     Some(mix(0, board_bytes(&YaneuraOu.pack(board)?)))
 }
 
-pub(super) fn write(table: &MemoryBook, out: &mut dyn Write, losses: &mut Losses) -> io::Result<()> {
-    let mut records: Vec<_> =
-        table.boards().filter_map(|(board, entry)| Some((YaneuraOu.pack(&board)?, entry))).collect();
-    records.sort_unstable_by_key(|&(packed, _)| packed);
-    losses.positions += table.entries.len() - records.len();
-    losses.comments += table.header_comments.len();
-
-    out.write_all(&[&MAGIC[..], &(records.len() as u64).to_le_bytes(), &HAS_DEPTHS.to_le_bytes()].concat())?;
+/// Each of the file's three parts takes a pass over the entries.
+pub(super) fn write<'a>(
+    entries: &dyn Fn() -> Stream<'a>,
+    out: &mut dyn Write,
+    losses: &mut Losses,
+) -> io::Result<usize> {
+    let positions = entries().try_fold(0, |count, keyed| keyed.map(|_| count + 1))?;
+    out.write_all(&[&MAGIC[..], &(positions as u64).to_le_bytes(), &HAS_DEPTHS.to_le_bytes()].concat())?;
     let mut offset = 0_u64;
-    for (packed, entry) in &records {
+    for keyed in entries() {
+        let (packed, entry) = keyed?;
         // There are fewer than 2^16 different moves.
         let (ply, count) = (u16::try_from(entry.ply).unwrap_or(u16::MAX), entry.moves.len() as u16);
         [&packed[..], &offset.to_le_bytes(), &ply.to_le_bytes(), &count.to_le_bytes()]
@@ -138,10 +138,14 @@ pub(super) fn write(table: &MemoryBook, out: &mut dyn Write, losses: &mut Losses
         offset += 6 * u64::from(count);
         losses.comments += entry.comments.len();
     }
-    for found in records.iter().flat_map(|(_, entry)| &entry.moves) {
-        let value = found.value.clamp(i16::MIN.into(), i16::MAX.into());
-        out.write_all([YaneuraOu.pack_move(found.mv), value as u16, found.depth].map(u16::to_le_bytes).as_flattened())?;
-        losses.details += usize::from(found.ponder.is_some() || found.count != 1 || value != found.value);
+    for keyed in entries() {
+        for found in keyed?.1.moves {
+            let value = found.value.clamp(i16::MIN.into(), i16::MAX.into());
+            out.write_all(
+                [YaneuraOu.pack_move(found.mv), value as u16, found.depth].map(u16::to_le_bytes).as_flattened(),
+            )?;
+            losses.details += usize::from(found.ponder.is_some() || found.count != 1 || value != found.value);
+        }
     }
-    Ok(())
+    Ok(positions)
 }

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::io;
 
 use super::entry::{BookMove, Item, Location, key};
-use super::file::{BookFile, Format};
+use super::file::BookFile;
+use super::format::Format;
 use crate::board::Board;
 use crate::board::packed::Packing;
 use crate::types::Move;
@@ -58,14 +59,14 @@ pub fn check(file: &BookFile, report: &mut dyn FnMut(Finding)) -> io::Result<Cou
         Item::Position { read, raw } => checker.check_position(location, read, raw),
         Item::Move(found) => checker.check_move(location, found),
         Item::NoMove => checker.find(location, Kind::Illegal, "\"none\" is not a move that can be played".into()),
-        Item::Comment(_) => {}
+        Item::Comment(_) | Item::Unreached(_) => {}
         Item::Junk(cause) => checker.find(location, Kind::Junk, cause),
     })?;
     Ok(checker.counts)
 }
 
 struct Checker<'a> {
-    format: Format,
+    format: Option<Format>,
     report: &'a mut dyn FnMut(Finding),
     counts: Counts,
     /// Where each position first came, by its hash key.
@@ -87,14 +88,15 @@ impl Checker<'_> {
         self.moves.clear();
         self.board = read.map_err(|cause| self.find(location, Kind::Junk, cause)).ok().map(|(board, _)| board);
         let previous = self.previous.replace((location, raw.to_vec()));
-        if let Some((before, _)) = previous.filter(|(_, before)| raw < &before[..]) {
+        if let Some((before, _)) = previous.filter(|(_, before)| self.format.is_some() && raw < &before[..]) {
             self.find(location, Kind::Order, format!("the position sorts before the one at {before}"));
         }
         let Some(board) = self.board else { return };
         self.counts.positions += 1;
         let is_canonical = match self.format {
-            Format::Db2016 => raw.starts_with(key(&board).as_bytes()),
-            Format::Ybb => Packing::YaneuraOu.pack(&board).is_some_and(|packed| packed == raw),
+            None => true,
+            Some(Format::Db2016) => raw.starts_with(key(&board).as_bytes()),
+            Some(Format::Ybb) => Packing::YaneuraOu.pack(&board).is_some_and(|packed| packed == raw),
         };
         if !is_canonical {
             self.find(location, Kind::Order, format!("the position is not in its standard form, {}", key(&board)));

@@ -19,6 +19,9 @@ pub struct BookPolicy {
     /// `BookEvalBlackLimit` and `BookEvalWhiteLimit`.
     pub eval_limit: [i64; 2],
     pub depth_limit: i64,
+    /// `BookEvalBlackDiff` and `BookDepthBlackLimit`, and White's. Each takes the place of the one for both sides.
+    pub side_eval_diff: [i64; 2],
+    pub side_depth_limit: [i64; 2],
     /// `NarrowBook`: leave out moves that were played less than a tenth of the time.
     pub narrow: bool,
     /// `ConsiderBookMoveCount`: choose in proportion to the counts, rather than evenly.
@@ -28,6 +31,8 @@ pub struct BookPolicy {
 impl BookPolicy {
     /// As a least value, this is no limit.
     pub const NO_EVAL_LIMIT: i64 = -99_999;
+    /// The value of a side's own option that leaves it to the one for both.
+    pub const UNSET: i64 = -1;
 
     /// `moves` are best first. `None` leaves the choice to the search.
     pub fn choose(&self, moves: &[BookMove], us: Color, ply: u32, random: &mut Rng) -> Option<BookMove> {
@@ -38,8 +43,15 @@ impl BookPolicy {
         let least_count = if self.narrow { total(moves) / 10.0 } else { 0.0 };
         let mut moves: Vec<BookMove> =
             moves.iter().copied().filter(|found| found.count as f64 >= least_count).collect();
-        let best = moves.first().filter(|best| i64::from(best.depth) >= self.depth_limit)?;
-        let eval_limit = self.eval_limit[us].max(i64::from(best.value) - self.eval_diff);
+        // As in YaneuraOu, a side's own options go by the most played move.
+        let (best, most_played) = (moves.first()?, moves.iter().max_by_key(|found| (found.count, found.value))?);
+        let choose = |own: i64, shared: i64| if own == Self::UNSET { (best, shared) } else { (most_played, own) };
+        let (leader, depth_limit) = choose(self.side_depth_limit[us], self.depth_limit);
+        if i64::from(leader.depth) < depth_limit {
+            return None;
+        }
+        let (leader, eval_diff) = choose(self.side_eval_diff[us], self.eval_diff);
+        let eval_limit = self.eval_limit[us].max(i64::from(leader.value) - eval_diff);
         moves.retain(|found| i64::from(found.value) >= eval_limit);
 
         let mut left = total(&moves) * random.f64();
@@ -60,6 +72,8 @@ impl Default for BookPolicy {
             eval_diff: 30,
             eval_limit: [Self::NO_EVAL_LIMIT; 2],
             depth_limit: 0,
+            side_eval_diff: [Self::UNSET; 2],
+            side_depth_limit: [Self::UNSET; 2],
             narrow: false,
             consider_move_count: false,
         }

@@ -25,7 +25,7 @@ impl Default for Matching {
     }
 }
 
-/// An opening book in one of YaneuraOu's formats, DB2016 or YBB.
+/// An opening book in YaneuraOu's DB2016 or YBB format, Apery's or ShogiGUI's.
 ///
 /// ```
 /// use idaten::{Book, Position, Score};
@@ -40,6 +40,8 @@ pub struct Book {
     file: BookFile,
     /// Sorted. The top bits of each are those of a hash, and the rest are an offset.
     index: Vec<u64>,
+    /// For the positions that this one lacks.
+    fallback: Option<Box<Book>>,
 }
 
 const OFFSET_MASK: u64 = (1 << OFFSET_BITS) - 1;
@@ -59,12 +61,17 @@ impl Book {
         let mut index = Vec::new();
         file.index(&mut |hash, offset| index.push(hash & !OFFSET_MASK | offset))?;
         index.sort_unstable();
-        Ok(Self { file, index })
+        Ok(Self { file, index, fallback: None })
+    }
+
+    /// With another book for the positions that it lacks.
+    pub(crate) fn or(self, fallback: Self) -> Self {
+        Self { fallback: Some(Box::new(fallback)), ..self }
     }
 
     /// The positions in the file, counting one that is repeated each time.
     pub fn positions(&self) -> usize {
-        self.index.len()
+        self.index.len() + self.fallback.as_ref().map_or(0, |book| book.positions())
     }
 
     /// The legal moves that the book has for a position, best first, at any ply. If it has none, those of the position
@@ -78,13 +85,15 @@ impl Book {
         if self.file.has_changed() {
             return Err(io::Error::other("it has been written over since it was opened"));
         }
-        let ply = (!matching.ignore_ply).then_some(ply);
-        let mut moves = self.legal_moves(board, ply)?;
+        let mut moves = self.legal_moves(board, ply, matching)?;
         if moves.is_empty() && matching.flipped {
-            moves = self.legal_moves(&flip_board(board), ply)?;
+            moves = self.legal_moves(&flip_board(board), ply, matching)?;
             moves.iter_mut().for_each(|found| (found.mv, found.ponder) = (flip(found.mv), found.ponder.map(flip)));
         }
-        Ok(moves)
+        match &self.fallback {
+            Some(fallback) if moves.is_empty() => fallback.moves(board, ply, matching),
+            _ => Ok(moves),
+        }
     }
 
     /// The book PV, of at most `plies`: `first`, then the book's moves after it, preferring each ponder move.
@@ -102,12 +111,12 @@ impl Book {
         line
     }
 
-    fn legal_moves(&self, board: &Board, ply: Option<u32>) -> io::Result<Vec<BookMove>> {
+    fn legal_moves(&self, board: &Board, ply: u32, matching: Matching) -> io::Result<Vec<BookMove>> {
         let Some(hash) = self.file.hash(board).map(|hash| hash & !OFFSET_MASK) else { return Ok(Vec::new()) };
         let (mut entry, mut is_match) = (Entry::default(), false);
         let visit = &mut |item: Item| match item {
             Item::Position { read, .. } => {
-                is_match = read.is_ok_and(|(found, at)| found == *board && ply.is_none_or(|ply| ply == at));
+                is_match = read.is_ok_and(|(found, at)| found == *board && (matching.ignore_ply || ply == at));
             }
             Item::Move(found) if is_match && board.is_legal(found.mv) => {
                 let ponder = found.ponder.filter(|&reply| board.after(found.mv).is_legal(reply));
@@ -117,7 +126,7 @@ impl Book {
         };
         let candidates = &self.index[self.index.partition_point(|&slot| slot < hash)..];
         for slot in candidates.iter().take_while(|&slot| slot & !OFFSET_MASK == hash) {
-            self.file.read_at(slot & OFFSET_MASK, visit)?;
+            self.file.read_at(slot & OFFSET_MASK, (board, ply), visit)?;
         }
         entry.sort();
         Ok(entry.moves)

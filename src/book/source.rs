@@ -1,6 +1,8 @@
 //! Random access to a book's bytes, in memory or on disk.
 
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+
+use parking_lot::Mutex;
 
 /// Bytes that several readers can read at once.
 pub trait Storage: Send + Sync {
@@ -24,6 +26,18 @@ impl Storage for Vec<u8> {
     }
 }
 
+impl<S: Read + Seek + Send> Storage for Mutex<S> {
+    fn size(&self) -> u64 {
+        self.lock().seek(SeekFrom::End(0)).unwrap_or(0)
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut file = self.lock();
+        file.seek(SeekFrom::Start(offset))?;
+        file.read(buffer)
+    }
+}
+
 pub(super) struct Source(pub Box<dyn Storage>);
 
 impl Source {
@@ -35,7 +49,7 @@ impl Source {
         Reader { storage: &*self.0, offset }
     }
 
-    pub fn buffered_from(&self, offset: u64) -> impl Read {
+    pub fn buffered_from(&self, offset: u64) -> impl BufRead {
         BufReader::with_capacity(1 << 17, self.from(offset))
     }
 }

@@ -1,8 +1,11 @@
 //! A whole book in memory.
 
 use std::collections::BTreeMap;
+use std::io;
 
-use super::entry::{Entry, key};
+use super::entry::{Entry, Losses, Stream, key};
+use super::file::BookFile;
+use super::format::{Entries, Format};
 use crate::board::Board;
 
 /// Each position once, at the lowest ply that it was given with.
@@ -11,22 +14,16 @@ pub struct MemoryBook {
     /// The comments above the first position.
     pub header_comments: Vec<String>,
     /// By [`key`].
-    pub(super) entries: BTreeMap<String, Entry>,
-}
-
-/// Counts of what reading or writing left out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Losses {
-    /// Lines, fields or entries that are not a position or one of its moves.
-    pub junk: usize,
-    /// Positions that the format cannot hold.
-    pub positions: usize,
-    pub comments: usize,
-    /// Moves that lost a reply, a count or part of a value.
-    pub details: usize,
+    entries: BTreeMap<String, Entry>,
 }
 
 impl MemoryBook {
+    pub fn read(file: &BookFile, losses: &mut Losses) -> io::Result<Self> {
+        let mut table = Self::default();
+        table.header_comments = file.read_entries(losses, &mut |board, new| table.entry(board, new.ply).merge(new))?;
+        Ok(table)
+    }
+
     pub fn positions(&self) -> usize {
         self.entries.len()
     }
@@ -50,5 +47,28 @@ impl MemoryBook {
     /// In the same order.
     pub fn entries_mut(&mut self) -> impl Iterator<Item = &mut Entry> {
         self.entries.values_mut()
+    }
+}
+
+impl Entries for MemoryBook {
+    fn header_comments(&self) -> &[String] {
+        &self.header_comments
+    }
+
+    fn sorted(&self, format: Format) -> Stream<'_> {
+        if format == Format::Db2016 {
+            return Box::new(self.entries.iter().map(|(key, entry)| Ok((key.clone().into_bytes(), entry.clone()))));
+        }
+        let mut keyed = Vec::from_iter(self.boards().filter_map(|(board, entry)| Some((format.key(&board)?, entry))));
+        keyed.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        Box::new(keyed.into_iter().map(|(key, entry)| Ok((key, entry.clone()))))
+    }
+
+    fn left_out(&self, format: Format) -> usize {
+        if format == Format::Db2016 {
+            0
+        } else {
+            self.boards().filter(|(board, _)| format.key(board).is_none()).count()
+        }
     }
 }

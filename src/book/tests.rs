@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::board::Board;
-use crate::book::{Book, BookMove, BookPolicy, Format, Losses, Matching, MemoryBook};
+use crate::book::{Book, BookMove, BookPolicy, Entries, Format, Losses, Matching, MemoryBook};
 use crate::engine::files::open_book;
 use crate::types::{Color, Random};
 
@@ -207,5 +207,39 @@ fn short_comments_keep_their_text_in_any_encoding_and_in_joined_books() {
         let text =
             String::from_utf8(written(&MemoryBook::read(&file, &mut Losses::default()).unwrap(), Format::Db2016));
         assert!(text.unwrap().ends_with(&format!("{first}{second}")), "{}", encoding.name());
+    }
+}
+
+#[test]
+fn a_sides_own_options_go_by_the_most_played_move() {
+    let found = open(BOOK).moves(position(START).board(), 1, Matching::default()).unwrap();
+    let choices = |policy: BookPolicy, us| {
+        let chosen = (0..99).filter_map(|seed| policy.choose(&found, us, 1, &mut fastrand::Rng::with_seed(seed)));
+        Vec::from_iter(std::collections::BTreeSet::from_iter(chosen.map(|it| it.mv.to_string()))).join(" ")
+    };
+    let policy = BookPolicy { side_eval_diff: [0, 55], ..BookPolicy::default() };
+    assert_eq!(Color::ALL.map(|us| choices(policy.clone(), us)), ["2g2f 7g7f", "2g2f 7g7f 9g9f"]);
+    let policy = BookPolicy { side_depth_limit: [30, 31], depth_limit: 99, ..BookPolicy::default() };
+    assert_eq!(Color::ALL.map(|us| choices(policy.clone(), us)), ["2g2f 7g7f", ""]);
+}
+
+#[test]
+fn sorting_on_disk_in_many_runs_gives_what_memory_does() {
+    let (mut random, mut text) = (Random::new(6), String::new());
+    let boards = Vec::from_iter(random_games(6, 5, 30).map(|game| *game.board()));
+    for _ in 0..600 {
+        let board = random.choose(&boards).unwrap();
+        text += &format!("sfen {}\n#note {}\n", board.to_sfen(1 + random.below(9) as u32), random.below(3));
+        for mv in board.legal_moves().iter().take(random.below(4)) {
+            text += &format!("{mv} none {} {} {}\n", random.below(99), random.below(3), random.below(9));
+        }
+    }
+    let file = super::BookFile::new(text.into_bytes()).unwrap();
+    for format in [Format::Db2016, Format::Ybb] {
+        let (mut sorter, mut bytes, losses) =
+            (super::Sorter::new(format, tempfile::tempfile().unwrap()), Vec::new(), &mut Losses::default());
+        let comments = sorter.add(&file, losses).unwrap();
+        sorter.finish(comments).unwrap().write(format, &mut bytes, losses).unwrap();
+        assert_eq!(bytes, written(&MemoryBook::read(&file, losses).unwrap(), format));
     }
 }

@@ -4,10 +4,9 @@ use std::io::{self, Write};
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::entry::{BookMove, Item, Location, key};
+use super::entry::{BookMove, Item, Location, Stream, key};
 use super::lines;
 use super::source::Source;
-use super::table::MemoryBook;
 use crate::board::Board;
 use crate::sys::text::{Decoded, decode, is_japanese_utf8};
 use crate::types::Move;
@@ -20,7 +19,7 @@ const HEADER_PREFIXES: [&str; 2] = ["YANEURAOU-DB", "NOE:"];
 const FIELDS: usize = 5;
 
 pub(super) fn not_a_book(sign: &str) -> io::Error {
-    io::Error::other(format!("it is not a DB2016 or YBB book: {sign}"))
+    io::Error::other(format!("it is not a DB2016 or YBB book, nor one of Apery or ShogiGUI: {sign}"))
 }
 
 /// A line's trimmed content, and its comment.
@@ -210,14 +209,17 @@ fn hash_sfen_text(sfen: &[u8]) -> Option<u64> {
     Some(super::hash::mix(sum, board))
 }
 
-pub(super) fn write(table: &MemoryBook, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write(header_comments: &[String], entries: Stream, out: &mut dyn Write) -> io::Result<usize> {
     writeln!(out, "{HEADER}")?;
-    table.header_comments.iter().try_for_each(|comment| writeln!(out, "#{comment}"))?;
-    for (key, entry) in &table.entries {
+    header_comments.iter().try_for_each(|comment| writeln!(out, "#{comment}"))?;
+    let mut positions = 0;
+    for keyed in entries {
+        let (key, entry) = keyed?;
+        positions += 1;
         let comments = |out: &mut dyn Write, subject: Option<Move>| {
             entry.comments.iter().filter(|(on, _)| *on == subject).try_for_each(|(_, text)| writeln!(out, "#{text}"))
         };
-        writeln!(out, "sfen {key} {}", entry.ply)?;
+        writeln!(out, "sfen {} {}", String::from_utf8_lossy(&key), entry.ply)?;
         comments(out, None)?;
         for &BookMove { mv, ponder, value, depth, count } in &entry.moves {
             match ponder {
@@ -227,5 +229,5 @@ pub(super) fn write(table: &MemoryBook, out: &mut dyn Write) -> io::Result<()> {
             comments(out, Some(mv))?;
         }
     }
-    Ok(())
+    Ok(positions)
 }

@@ -1,7 +1,9 @@
 //! Finding and opening the book that the options name.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
+use super::files::priority_books;
 use super::status::Warning;
 use crate::book::Book;
 use crate::play::{BookOptions, INTERNAL};
@@ -15,7 +17,8 @@ const STANDARD_BOOK: &str = "standard_book.db";
 #[derive(PartialEq, Eq)]
 enum Origin {
     BuiltIn,
-    File(PathBuf, Option<FileStamp>),
+    /// In order of priority.
+    Files(Vec<(PathBuf, Option<FileStamp>)>),
 }
 
 /// Which books an empty `BookFile` may stand for, in order of preference.
@@ -40,7 +43,8 @@ impl Origin {
                 let forms = [locate(&standard), locate(standard.with_extension("ybb"))];
                 // A folder that the user named must have the book, so that its absence is reported.
                 let is_named = !folder.is_empty() && *folder != BookOptions::default().folder;
-                let found = forms.iter().find(|path| path.is_file()).or(is_named.then_some(&forms[0]));
+                let is_wanted = is_named || !priority_books(&forms[0]).is_empty();
+                let found = forms.iter().find(|path| path.is_file()).or(is_wanted.then_some(&forms[0]));
                 let found = found.filter(|_| defaults.standard).cloned();
                 found.map(Self::file).or(defaults.built_in.then_some(Self::BuiltIn))
             }
@@ -54,8 +58,9 @@ impl Origin {
     }
 
     fn file(path: PathBuf) -> Self {
-        let stamp = FileStamp::of_path(&path);
-        Self::File(path, stamp)
+        let mut paths = priority_books(&path);
+        paths.extend((paths.is_empty() || path.exists()).then_some(path));
+        Self::Files(paths.into_iter().map(|path| (path.clone(), FileStamp::of_path(&path))).collect())
     }
 }
 
@@ -79,9 +84,15 @@ impl BookCache {
         let Some(origin) = wanted.filter(|_| self.open.is_none()) else { return };
         let book = match &origin {
             Origin::BuiltIn => Some(Book::built_in()),
-            Origin::File(path, _) => Book::open(path)
-                .inspect_err(|error| warnings.push(Warning::Book { path: path.clone(), cause: error.to_string() }))
-                .ok(),
+            Origin::Files(files) => {
+                let books = files.iter().rev().filter_map(|(path, _)| {
+                    let warn = |error: &io::Error| {
+                        warnings.push(Warning::Book { path: path.clone(), cause: error.to_string() })
+                    };
+                    Book::open(path).inspect_err(warn).ok()
+                });
+                books.reduce(|fallback, book| book.or(fallback))
+            }
         };
         self.open = book.map(|book| (origin, book));
     }
@@ -94,7 +105,10 @@ impl BookCache {
     pub fn describe(&self) -> Option<String> {
         self.open.as_ref().map(|(origin, book)| match origin {
             Origin::BuiltIn => format!("built in, with {} positions", book.positions()),
-            Origin::File(path, _) => format!("{} with {} positions", path.display(), book.positions()),
+            Origin::Files(files) => {
+                let paths = Vec::from_iter(files.iter().map(|(path, _)| path.display().to_string()));
+                format!("{} with {} positions", paths.join(", "), book.positions())
+            }
         })
     }
 }

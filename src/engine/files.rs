@@ -1,8 +1,8 @@
 //! Records, books and networks from paths. The core reads them from bytes.
 
 use std::fs::{self, File};
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::io::{self, BufReader};
+use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 
@@ -40,8 +40,25 @@ pub fn open_book(path: &Path) -> io::Result<BookFile> {
     BookFile::new(BookOnDisk { stamp: FileStamp::of(&file.metadata()?), file: Mutex::new(file) })
 }
 
+/// The books that come before `x.db` or `x.ybb`, as in YaneuraOu: `x-000`, `x-001` and so on, in either format.
+pub fn priority_books(book: &Path) -> Vec<PathBuf> {
+    let endings = match book.extension().and_then(|ending| ending.to_str()) {
+        Some("db") => ["db", "ybb"],
+        Some("ybb") => ["ybb", "db"],
+        _ => return Vec::new(),
+    };
+    let numbered = |number: u32, ending: &str| {
+        let mut name = book.with_extension("").into_os_string();
+        name.push(format!("-{number:03}.{ending}"));
+        PathBuf::from(name)
+    };
+    (0..)
+        .map_while(|number| endings.map(|ending| numbered(number, ending)).into_iter().find(|it| it.is_file()))
+        .collect()
+}
+
 impl Book {
-    /// Reads a DB2016 or YBB file once to index it. The moves stay on disk.
+    /// Reads a file once to index it. The moves stay on disk.
     pub fn open(path: impl AsRef<Path>) -> io::Result<Self> {
         Self::new(open_book(path.as_ref())?)
     }
@@ -60,9 +77,7 @@ impl Storage for BookOnDisk {
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut file = self.file.lock();
-        file.seek(SeekFrom::Start(offset))?;
-        file.read(buffer)
+        self.file.read_at(offset, buffer)
     }
 
     /// Checks the open file, not the path: one that was replaced by a rename is still intact.

@@ -22,11 +22,13 @@ impl Default for BookOptions {
 }
 
 impl BookOptions {
-    pub(super) fn fields(&mut self) -> [(&'static str, Field<'_>); 15] {
+    pub(super) fn fields(&mut self) -> [(&'static str, Field<'_>); 19] {
         use Field::*;
         const MOST: i64 = -BookPolicy::NO_EVAL_LIMIT;
         let policy = &mut self.policy;
         let [black_limit, white_limit] = &mut policy.eval_limit;
+        let ([black_diff, white_diff], [black_depth, white_depth]) =
+            (&mut policy.side_eval_diff, &mut policy.side_depth_limit);
         [
             ("USI_OwnBook", Check(&mut self.is_on)),
             ("BookDir", Text(&mut self.folder)),
@@ -37,6 +39,10 @@ impl BookOptions {
             ("BookEvalBlackLimit", Spin(black_limit, -MOST, MOST)),
             ("BookEvalWhiteLimit", Spin(white_limit, -MOST, MOST)),
             ("BookDepthLimit", Spin(&mut policy.depth_limit, 0, MOST)),
+            ("BookEvalBlackDiff", Spin(black_diff, BookPolicy::UNSET, MOST)),
+            ("BookEvalWhiteDiff", Spin(white_diff, BookPolicy::UNSET, MOST)),
+            ("BookDepthBlackLimit", Spin(black_depth, BookPolicy::UNSET, MOST)),
+            ("BookDepthWhiteLimit", Spin(white_depth, BookPolicy::UNSET, MOST)),
             ("NarrowBook", Check(&mut policy.narrow)),
             ("ConsiderBookMoveCount", Check(&mut policy.consider_move_count)),
             ("BookPvMoves", Spin(&mut self.pv_plies, 1, 246)),

@@ -209,7 +209,12 @@ impl Options {
 
     /// In the order of the reply to `usi`.
     pub fn specs() -> Vec<OptionSpec> {
-        Self::default().fields().into_iter().map(|(name, field)| OptionSpec { name, kind: field.kind() }).collect()
+        Self::default().current()
+    }
+
+    /// The same, with these values in place of the defaults.
+    pub fn current(mut self) -> Vec<OptionSpec> {
+        self.fields().into_iter().map(|(name, field)| OptionSpec { name, kind: field.kind() }).collect()
     }
 
     /// The time that is kept back when a move may take `allowed_ms`.

@@ -5,4 +5,7 @@ mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod folder;
+mod foreign;
+mod guided;
+mod joining;
 mod playing;

@@ -150,3 +150,18 @@ fn the_standard_book_is_found_in_a_relative_folder_or_reported() {
         printed("typo")
     );
 }
+
+#[test]
+fn numbered_books_come_first_in_their_order() {
+    let folder = folder_with(BOOK);
+    let write = |name: &str, text: String| std::fs::write(folder.path().join(name), text).unwrap();
+    let second = position("startpos moves 1g1f").to_sfen();
+    write("a-000.db", format!("sfen {START}\n1g1f"));
+    write("one.db", format!("sfen {START}\n9g9f\nsfen {second}\n1c1d"));
+    idaten(folder.path(), "book convert one.db -o a-001.ybb");
+    write("a-003.db", format!("sfen {}\n9c9d", position("startpos moves 7g7f").to_sfen()));
+    let engine = &mut engine(folder.path(), "");
+    let played = ["", "1g1f", "7g7f"]
+        .map(|moves| go(engine, &format!("startpos moves {moves}")).progress.variations[0].moves[0]);
+    assert_eq!(played, ["1g1f", "1c1d", "3c3d"].map(mv));
+}

@@ -1,15 +1,14 @@
-//! Growing a book by drop-out expansion, one search at a time.
+//! Growing a book by drop-out expansion. It hands out searches, any number at a time, and takes in what they find.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::checksum;
 use super::graph::Graph;
-use crate::analysis::review::Analyser;
+use super::guide::Guide;
+use super::task::{Findings, Task};
 use crate::board::{Board, Position};
-use crate::book::{BookMove, MemoryBook, value_of};
-use crate::play::{EngineError, Limits};
+use crate::book::{BookMove, MemoryBook};
 
-#[derive(Clone, Debug)]
 pub struct BuildOptions {
     /// Where the tree starts.
     pub roots: Vec<Position>,
@@ -21,29 +20,30 @@ pub struct BuildOptions {
     pub width: u16,
     /// For each position.
     pub nodes: u64,
+    pub guide: Guide,
 }
 
-pub struct Builder<E> {
+pub struct Builder {
     table: MemoryBook,
-    /// With `MultiPV` set to the width.
-    engine: E,
     options: BuildOptions,
     searched: usize,
     /// The positions to search next, the most wanted last.
     queue: Vec<(Board, u32)>,
+    /// The plies of the positions that have been handed out, by key.
+    in_flight: HashMap<u64, u32>,
     /// Keys of positions where the game ends without a move.
     ended: HashSet<u64>,
 }
 
-impl<E: Analyser> Builder<E> {
-    pub fn new(table: MemoryBook, engine: E, mut options: BuildOptions) -> Self {
+impl Builder {
+    pub fn new(table: MemoryBook, mut options: BuildOptions) -> Self {
         let graph = Graph::of(&table);
         let searched = graph.searched();
         // New moves in positions that were searched get their values, however full the book is.
         if options.positions > 0 {
             options.positions = options.positions.max(searched + graph.partly_searched(options.plies));
         }
-        Self { table, engine, options, searched, queue: Vec::new(), ended: HashSet::new() }
+        Self { table, options, searched, queue: Vec::new(), in_flight: HashMap::new(), ended: HashSet::new() }
     }
 
     pub fn searched(&self) -> usize {
@@ -63,31 +63,44 @@ impl<E: Analyser> Builder<E> {
         &mut self.table.header_comments
     }
 
-    /// Searches one more position. False once the plan is met, or nothing is left to search.
-    pub fn step(&mut self) -> Result<bool, EngineError> {
-        if self.searched >= self.options.positions {
-            return Ok(false);
+    /// `None` if the plan is met, or if there is nothing to search until more findings come in.
+    pub fn next_task(&mut self) -> Option<Task> {
+        if self.searched + self.in_flight.len() >= self.options.positions {
+            return None;
         }
         if self.queue.is_empty() {
+            let (graph, BuildOptions { roots, guide, plies, .. }) = (self.graph(), &self.options);
+            let wanted = |board: &Board, ply| {
+                ply <= *plies && !self.ended.contains(&board.key()) && !self.in_flight.contains_key(&board.key())
+            };
             // Selection is linear in the book's size, so it is amortised over a batch that grows with the book.
-            let wanted = |board: &Board, ply| ply <= self.options.plies && !self.ended.contains(&board.key());
-            self.queue =
-                Graph::of(&self.table).backed_up().frontier(&self.options.roots, 1 + self.searched / 16, wanted);
+            self.queue = graph.frontier(roots, guide, 1 + self.searched / 16, wanted);
             self.queue.reverse();
         }
-        let Some((board, ply)) = self.queue.pop() else { return Ok(false) };
-        let position = Position::from_board(board, ply);
+        let ((board, ply), BuildOptions { width, nodes, .. }) = (self.queue.pop()?, &self.options);
+        self.in_flight.insert(board.key(), ply);
+        let known =
+            self.table.get(&board).into_iter().flat_map(|entry| &entry.moves).filter(|it| board.is_legal(it.mv));
+        Some(Task {
+            sfen: board.to_sfen(ply),
+            known: known.map(|it| it.mv.to_string()).collect(),
+            width: *width,
+            nodes: *nodes,
+        })
+    }
 
-        let mut found = self.search(&position, Vec::new())?;
+    /// `None`, with nothing changed, unless they are legal moves for a task that is in flight.
+    pub fn add(&mut self, Findings { sfen, moves }: &Findings) -> Option<()> {
+        let (board, _) = Board::from_sfen(sfen).ok()?;
+        let parse = |&(ref mv, ref reply, value, depth): &(String, Option<String>, i32, u16)| {
+            let mv = mv.parse().ok().filter(|&mv| board.is_legal(mv) && depth > 0)?;
+            Some(BookMove { ponder: reply.as_ref().and_then(|it| it.parse().ok()), value, depth, ..BookMove::new(mv) })
+        };
+        let found = moves.iter().map(parse).collect::<Option<Vec<_>>>()?;
+        let ply = self.in_flight.remove(&board.key())?;
         if found.is_empty() {
             self.ended.insert(board.key());
-            return Ok(true);
-        }
-        // Moves that came from games need values too.
-        let known = self.table.get(&board).into_iter().flat_map(|entry| &entry.moves).map(|known| known.mv);
-        let others: Vec<_> = known.filter(|&mv| board.is_legal(mv) && found.iter().all(|new| new.mv != mv)).collect();
-        for mv in others {
-            found.extend(self.search(&position, vec![mv])?);
+            return Some(());
         }
         let entry = self.table.entry(&board, ply);
         for new in found {
@@ -95,25 +108,25 @@ impl<E: Analyser> Builder<E> {
             entry.add(BookMove { count: u64::from(!is_known), ..new });
         }
         self.searched += 1;
-        Ok(true)
+        Some(())
     }
 
     /// The book so far, with each move's value backed up from the positions below it.
     pub fn table(&mut self) -> &MemoryBook {
-        Graph::of(&self.table).backed_up().store(&mut self.table);
+        self.graph().store(&mut self.table);
         checksum::update(&mut self.table);
         &self.table
     }
 
-    /// The best of `moves`, or of all if it is empty.
-    fn search(&mut self, position: &Position, moves: Vec<crate::types::Move>) -> Result<Vec<BookMove>, EngineError> {
-        let width = u64::from(self.options.width);
-        let nodes = if moves.is_empty() { self.options.nodes } else { self.options.nodes.div_ceil(width) };
-        let progress = self.engine.search(position, Limits { moves, ..Limits::nodes(nodes) })?;
-        let found = progress.variations.iter().filter_map(|line| {
-            let (ponder, value, depth) = (line.moves.get(1).copied(), value_of(line.score), line.depth.max(1) as u16);
-            Some(BookMove { ponder, value, depth, ..BookMove::new(*line.moves.first()?) })
-        });
-        Ok(found.collect())
+    /// Backed up, after adding the guide's moves, whose values that gives them.
+    fn graph(&mut self) -> Graph {
+        let graph = Graph::of(&self.table);
+        let links = graph.missing_links(&self.options.guide);
+        for &(board, ply, mv) in &links {
+            let entry = self.table.entry(&board, ply);
+            entry.moves.retain(|old| old.mv != mv);
+            entry.moves.push(BookMove { depth: 1, ..BookMove::new(mv) });
+        }
+        if links.is_empty() { graph } else { Graph::of(&self.table) }.backed_up()
     }
 }

@@ -1,8 +1,8 @@
 //! Telling a book as a build left it from one whose values were edited, which a build would undo.
 
 use super::MARK;
-use super::graph::{Graph, UNSEARCHED};
-use crate::book::MemoryBook;
+use super::graph::Graph;
+use crate::book::{MemoryBook, UNSEARCHED};
 
 /// Whether a build could have left these values: they are those of minimax, only a searched move has one, and any
 /// checksum agrees.
@@ -20,7 +20,7 @@ pub(super) fn update(table: &mut MemoryBook) {
     table.header_comments.push(comment);
 }
 
-fn is_checksum(comment: &str) -> bool {
+pub fn is_checksum(comment: &str) -> bool {
     comment.strip_prefix(MARK).is_some_and(|rest| rest.starts_with("values "))
 }
 

@@ -3,17 +3,17 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet};
 
+use super::guide::Guide;
 use crate::board::{Board, Position};
-use crate::book::{MemoryBook, score_of};
-use crate::types::score::MAX_EVAL;
+use crate::book::{MemoryBook, UNSEARCHED, score_of, value_for_parent};
 use crate::types::{Color, Move, Score};
 
 /// Drop-out expansion: a ply of depth costs as much as a move that is this many centipawns worse than the best.
 const PLY_COST: i64 = 10;
 /// A line of best moves that is longer than this is taken for a cycle.
 const MAX_PV_LENGTH: u16 = 256;
-/// The value of a move that awaits its search beside searched ones. At 0 any engine might take it for the best.
-pub(super) const UNSEARCHED: i32 = -MAX_EVAL;
+/// In a book for one side, that side's shortfalls cost this many times more, since it will not play them.
+const OWN_SHORTFALL_WEIGHT: i64 = 8;
 
 struct Edge {
     mv: Move,
@@ -111,9 +111,7 @@ impl Graph {
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for &(index, at, child) in &inner {
-                let below = self.nodes[child].best();
-                // A mate is one ply further from here.
-                let value = if is_mate(below) { below.signum() - below } else { -below };
+                let value = value_for_parent(self.nodes[child].best());
                 has_changed |= std::mem::replace(&mut self.nodes[index].edges[at].value, value) != value;
             }
         }
@@ -170,11 +168,49 @@ impl Graph {
         }
     }
 
+    /// The guide's moves from one searched position to another, where the book lacks them.
+    pub fn missing_links(&self, guide: &Guide) -> Vec<(Board, u32, Move)> {
+        let mut links = Vec::new();
+        for Node { board, ply, edges, .. } in self.nodes.iter().filter(|node| node.is_searched) {
+            let expected = guide.expected(board, *ply).into_iter().map(|found| found.mv);
+            let moves = guide.played(board).iter().map(|&(mv, _)| mv).chain(expected);
+            let is_missing = |&mv: &Move| {
+                edges.iter().all(|edge| edge.mv != mv) && self.searched_node(board.key_after(mv)).is_some()
+            };
+            links.extend(moves.filter(is_missing).map(|mv| (*board, *ply, mv)));
+        }
+        links
+    }
+
+    /// The positions where the guide's games leave the book, those of the most games first.
+    fn exits(&self, guide: &Guide) -> impl Iterator<Item = (Board, u32)> {
+        let (mut exits, mut seen) = (Vec::new(), HashSet::new());
+        for node in self.nodes.iter().filter(|node| node.is_searched) {
+            let leaves = |&&(mv, _): &&(Move, u64)| self.searched_node(node.board.key_after(mv)).is_none();
+            exits.extend(guide.played(&node.board).iter().filter(leaves).map(|&(mv, games)| (games, node, mv)));
+        }
+        exits.sort_by_key(|&(games, node, _)| (Reverse(games), node.ply));
+        let boards = exits.into_iter().map(|(_, node, mv)| (node.board.after(mv), node.ply + 1));
+        boards.filter(move |(board, _)| seen.insert(board.key()))
+    }
+
+    /// The moves to follow from a node, each with what it gives away.
+    fn shortfalls(node: &Node, guide: &Guide) -> Vec<(Move, i64)> {
+        let expected = guide.expected(&node.board, node.ply);
+        if let Some(best) = expected.first() {
+            return expected.iter().map(|it| (it.mv, i64::from(best.value) - i64::from(it.value))).collect();
+        }
+        let weight = if guide.side == Some(node.board.side_to_move()) { OWN_SHORTFALL_WEIGHT } else { 1 };
+        let edges = node.edges.iter().filter(|edge| !is_mate(edge.value));
+        edges.map(|edge| (edge.mv, weight * (i64::from(node.best()) - i64::from(edge.value)))).collect()
+    }
+
     /// Up to `count` leaves to search, with their plies. Partly searched positions come first, then the others from games,
-    /// the most played leading. Then come those with the lowest drop-out cost from a root.
+    /// the most played leading. Then come the guide's games, and then those with the lowest drop-out cost from a root.
     pub fn frontier(
         &self,
         roots: &[Position],
+        guide: &Guide,
         count: usize,
         wanted: impl Fn(&Board, u32) -> bool,
     ) -> Vec<(Board, u32)> {
@@ -182,6 +218,9 @@ impl Graph {
         unsearched.retain(|node| wanted(&node.board, node.ply));
         unsearched.sort_by_key(|node| (!node.is_partly_searched(), Reverse(node.count), node.ply));
         let mut found: Vec<(Board, u32)> = unsearched.iter().take(count).map(|node| (node.board, node.ply)).collect();
+        if found.is_empty() {
+            found.extend(self.exits(guide).filter(|(board, ply)| wanted(board, *ply)).take(count));
+        }
         if !found.is_empty() {
             return found;
         }
@@ -203,9 +242,9 @@ impl Graph {
                 found.push((board, ply));
                 continue;
             };
-            for edge in node.edges.iter().filter(|edge| !is_mate(edge.value)) {
-                heap.push(Reverse((cost + PLY_COST + i64::from(node.best()) - i64::from(edge.value), steps.len())));
-                steps.push((&node.board, Some(edge.mv), ply + 1));
+            for (mv, shortfall) in Self::shortfalls(node, guide) {
+                heap.push(Reverse((cost + PLY_COST + shortfall, steps.len())));
+                steps.push((&node.board, Some(mv), ply + 1));
             }
         }
         found

@@ -7,16 +7,21 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 
-use super::file::{describe, is_canonical, label_for, load, network_of, refuse_losses, save};
-use crate::analysis::book::{BuildOptions, Builder, GameTally, MARK, has_built_values};
-use crate::book::{Format, Losses, MemoryBook};
+use super::file::{cannot_read, describe, is_canonical, label_for, load, network_of, refuse_losses, save};
+use super::games::for_each_game;
+use super::remote::Driver;
+use super::searchers::{Searchers, Threads};
+use crate::analysis::book::{BuildOptions, Builder, GameTally, Guide, MARK, has_built_values};
+use crate::book::{Book, Format, Losses, MemoryBook};
 use crate::cli::options::EngineOptions;
 use crate::cli::save::cannot_write;
 use crate::cli::{input, interrupts};
 use crate::sys::file::WriteLock;
+use crate::types::Color;
 
-/// The most work that a crash loses, unless the book is so large that saving it this often would be slow.
-const SAVE_INTERVAL: Duration = Duration::from_secs(10);
+/// The book is saved after each search, as far as that takes at most one part in this many of the time.
+const SAVING_SHARE: u32 = 50;
+const NOTE_INTERVAL: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -43,6 +48,18 @@ pub struct Arguments {
     /// Add only the moves that this many of those games played
     #[arg(long, value_name = "N", default_value_t = 1, requires = "records")]
     min_games: u64,
+    /// Grow first along the games in this folder, such as a match's, from where they leave the book
+    #[arg(long, value_name = "DIR")]
+    follow: Option<PathBuf>,
+    /// Grow for this side: its best moves, and all likely replies
+    #[arg(long, value_parser = ["black", "white"])]
+    side: Option<String>,
+    /// Expect the other side to play from this book
+    #[arg(long, value_name = "BOOK", requires = "side")]
+    against: Option<PathBuf>,
+    /// Leave the searches to idaten-cluster, on standard input and output
+    #[arg(long, hide = true)]
+    driven: bool,
     /// Build on a book that another program or network made, though its values change
     #[arg(long)]
     force: bool,
@@ -53,10 +70,25 @@ pub struct Arguments {
     json: bool,
 }
 
+impl Arguments {
+    fn guide(&self) -> Result<Guide> {
+        let mut guide = Guide::default();
+        guide.side = self.side.as_deref().map(|side| if side == "black" { Color::Black } else { Color::White });
+        guide.against =
+            self.against.as_deref().map(|path| Book::open(path).with_context(|| cannot_read(path))).transpose()?;
+        if let Some(folder) = &self.follow {
+            for_each_game(folder, |_, game, _| guide.follow(&game.to_position(), self.plies))?;
+        }
+        Ok(guide)
+    }
+}
+
 pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     let &Arguments { book: ref path, positions, plies, nodes, width, .. } = arguments;
     let roots = arguments.from.iter().map(|source| input::position(source)).collect::<Result<_>>()?;
-    let claim = WriteLock::named(path, [], arguments.force).with_context(|| cannot_write(path))?;
+    let guide = arguments.guide()?;
+    let claim =
+        WriteLock::named(path, arguments.against.as_deref(), arguments.force).with_context(|| cannot_write(path))?;
     let (mut table, mut losses, format) = (MemoryBook::default(), Losses::default(), Format::named(path));
     if claim.has_content() {
         table = load(path, &mut losses)?;
@@ -67,7 +99,9 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
         claim.ensure_ours(cause, is_built).with_context(|| cannot_write(path))?;
     }
     if let Some(folder) = &arguments.records {
-        tally(&table, folder, plies)?.merge_into(&mut table, arguments.min_games);
+        let mut tally = GameTally::new(&table);
+        for_each_game(folder, |file, game, is_alone| tally.add(file, game, is_alone, plies))?;
+        tally.merge_into(&mut table, arguments.min_games);
     }
     let (mut engine, status) = crate::cli::options::start(arguments.options.analysis_engine([])?)?;
     engine.override_option("MultiPV", &width.to_string())?;
@@ -78,7 +112,7 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     let is_implicit_network =
         chosen.loaded.as_ref().is_some_and(|it| it.request.is_some()) && !arguments.options.names_network();
     let (interrupts, evaluation) = (interrupts::catch_with_hangup()?, chosen.identity()?);
-    let mut builder = Builder::new(table, engine, BuildOptions { roots, positions, plies, width, nodes });
+    let mut builder = Builder::new(table, BuildOptions { roots, positions, plies, width, nodes, guide });
     if builder.searched() < builder.goal() {
         // Minimax over two networks' values would mean nothing.
         let old = builder.header_comments().extract_if(.., |line| network_of(line).is_some()).last();
@@ -96,24 +130,34 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
             builder.searched()
         );
     }
-    let save = |builder: &mut Builder<_>| {
+    let save = |builder: &mut Builder| {
         let (table, mut losses) = (builder.table(), Losses::default());
-        save(table, path, &claim, &mut losses).map(|()| (table.positions(), losses))
+        save(table, path, &claim, &mut losses).map(|_| (table.positions(), losses))
     };
     // The first save comes before any search, in case the file cannot be written.
-    let mut due = Instant::now();
-    let searching = loop {
-        if Instant::now() >= due {
+    save(&mut builder)?;
+    let mut searchers: Box<dyn Searchers> =
+        if arguments.driven { Box::new(Driver::start(&mut engine, out)?) } else { Box::new(Threads::start(engine)?) };
+    let (mut save_due, mut note_due) = (Instant::now(), Instant::now());
+    let mut search = || -> Result<()> {
+        loop {
+            if Instant::now() >= note_due {
+                note!("{}/{} positions searched", builder.searched(), builder.goal());
+                note_due = Instant::now() + NOTE_INTERVAL;
+            }
+            let Some(findings) = searchers.next_findings(&mut builder, interrupts.is_empty())? else { return Ok(()) };
+            builder
+                .add(&findings)
+                .with_context(|| format!("the findings for {} are of no search of this build", findings.sfen))?;
             let start = Instant::now();
-            save(&mut builder)?;
-            due = Instant::now() + SAVE_INTERVAL.max(20 * start.elapsed());
-            note!("{}/{} positions searched", builder.searched(), builder.goal());
-        }
-        match builder.step() {
-            Ok(true) if interrupts.is_empty() => {}
-            last => break last,
+            if start >= save_due {
+                save(&mut builder)?;
+                save_due = start + SAVING_SHARE * start.elapsed();
+            }
         }
     };
+    let searching = search();
+    drop(searchers);
     let ((positions, losses), searched) = (save(&mut builder)?, builder.searched());
     describe(losses).for_each(|loss| note!("warning: left out {loss}"));
     if (1..positions).contains(&searched) {
@@ -124,22 +168,7 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     } else {
         writeln!(out, "{positions} positions, {searched} searched")?;
     }
-    ensure!(!searching?, "interrupted; the same command goes on from here");
+    searching?;
+    ensure!(interrupts.is_empty() || searched >= builder.goal(), "interrupted; the same command goes on from here");
     Ok(())
-}
-
-fn tally(book: &MemoryBook, folder: &Path, plies: u32) -> Result<GameTally> {
-    let (mut tally, mut games) = (GameTally::new(book), 0);
-    for found in input::folder(folder) {
-        let (file, parsed) = found?;
-        let file = file.canonicalize().unwrap_or(file);
-        games += parsed.games.len();
-        let is_alone = parsed.games.len() == 1;
-        for game in input::report_warnings(parsed) {
-            tally.add(&file, &game, is_alone, plies);
-        }
-    }
-    ensure!(games > 0, "{} holds no game record", folder.display());
-    note!("{games} games");
-    Ok(tally)
 }

@@ -2,9 +2,14 @@
 
 mod build;
 mod check;
-mod convert;
+mod earlier;
 mod file;
+mod games;
 mod probe;
+mod remote;
+mod rewrite;
+mod searchers;
+mod stats;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -31,13 +36,27 @@ enum Command {
     /// Sort a book, and write it in either format
     Convert {
         book: PathBuf,
-        /// A name that ends in .ybb gives a binary book, and any other a text one
-        #[arg(short, long, value_name = "OUT")]
-        output: PathBuf,
-        /// Replace OUT whatever it holds
-        #[arg(long)]
-        force: bool,
+        #[command(flatten)]
+        output: rewrite::Output,
     },
+    /// Join books, keeping the deeper search of each move
+    Merge {
+        #[arg(required = true, value_name = "BOOK")]
+        books: Vec<PathBuf>,
+        #[command(flatten)]
+        output: rewrite::Output,
+    },
+    /// Back up the values of a whole book by minimax
+    Backup {
+        book: PathBuf,
+        #[command(flatten)]
+        output: rewrite::Output,
+    },
+    /// Show a book's size and depth, and how far it covers some games
+    Stats(stats::Arguments),
+    /// One search of a build, for idaten-cluster
+    #[command(hide = true)]
+    Search(remote::Arguments),
     /// Make or grow a book by search, from game records if there are some
     Build(build::Arguments),
 }
@@ -46,7 +65,11 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     match &arguments.command {
         Command::Probe(arguments) => probe::run(arguments, out),
         Command::Check { book, json } => check::run(book, *json, out),
-        Command::Convert { book, output, force } => convert::run(book, output, *force, out),
+        Command::Convert { book, output } => rewrite::convert(book, output, out),
+        Command::Merge { books, output } => rewrite::merge(books, output, out),
+        Command::Backup { book, output } => rewrite::backup(book, output, out),
+        Command::Stats(arguments) => stats::run(arguments, out),
+        Command::Search(arguments) => remote::search(arguments, out),
         Command::Build(arguments) => build::run(arguments, out),
     }
 }

@@ -135,6 +135,7 @@ impl Files {
             let mut books = Vec::from_iter(in_folders.flat_map(|book| [book.clone(), book.with_extension("ybb")]));
             books.extend(places(&file));
             books.retain(|book| !book.is_dir());
+            books.extend(books.clone().iter().flat_map(|book| idaten::unstable::priority_books(book)));
             files.books = resolved(&books);
             files.watch(books);
         }

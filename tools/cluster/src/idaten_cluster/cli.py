@@ -4,10 +4,10 @@ import argparse
 import sys
 from concurrent.futures import CancelledError
 
-from . import datagen, match
+from . import book, datagen, match
 from .dispatch import Cluster
 from .errors import Failure
-from .lab import Lab
+from .lab import Lab, find_program
 
 COMMANDS = {"match": match.run, "datagen": datagen.run}
 
@@ -15,7 +15,7 @@ COMMANDS = {"match": match.run, "datagen": datagen.run}
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="idaten-cluster",
-        description="Spreads idaten-lab match or datagen over a Dask cluster, which must be a trusted one.",
+        description="Spreads idaten-lab match or datagen, or idaten book build, over a Dask cluster, which must be a trusted one.",
         epilog="match also takes --batch ROUNDS. datagen also takes --shards N, and a folder for --out.",
     )
     where = parser.add_mutually_exclusive_group()
@@ -23,8 +23,9 @@ def _parser() -> argparse.ArgumentParser:
     where.add_argument("--scheduler-file", metavar="FILE", help="as written by `dask scheduler --scheduler-file`")
     where.add_argument("--local-threads", metavar="N", type=int, help="batches at once on it; default: the cores")
     parser.add_argument("--lab", metavar="PROGRAM", default="idaten-lab", help="the idaten-lab to ship")
-    parser.add_argument("command", choices=COMMANDS)
-    parser.add_argument("flags", nargs=argparse.REMAINDER, help="as for idaten-lab")
+    parser.add_argument("--engine", metavar="PROGRAM", default="idaten", help="the idaten to ship, for book")
+    parser.add_argument("command", choices=[*COMMANDS, "book"])
+    parser.add_argument("flags", nargs=argparse.REMAINDER, help="as for idaten-lab, or for idaten book build")
     return parser
 
 
@@ -37,7 +38,10 @@ def main() -> int:
         parser.error("--local-threads must be 1 or more")
     cluster = Cluster(arguments.scheduler, arguments.scheduler_file, arguments.local_threads)
     try:
-        COMMANDS[arguments.command](arguments.flags, Lab(arguments.lab), cluster)
+        if arguments.command == "book":
+            book.run(arguments.flags, find_program(arguments.engine), cluster)
+        else:
+            COMMANDS[arguments.command](arguments.flags, Lab(arguments.lab), cluster)
     except (Failure, OSError, ValueError) as error:
         print(f"error: {error}", file=sys.stderr)
         return error.status if isinstance(error, Failure) else 1

@@ -9,12 +9,16 @@ from typing import Any
 from .errors import Failure, WrongUsage
 
 
+def find_program(program: str) -> str:
+    found = shutil.which(program) or shutil.which(Path(program).absolute())
+    if found is None:
+        raise Failure(f"cannot find the program {program}")
+    return found
+
+
 class Lab:
     def __init__(self, program: str) -> None:
-        found = shutil.which(program) or shutil.which(Path(program).absolute())
-        if found is None:
-            raise Failure(f"cannot find the program {program}")
-        self.program = found
+        self.program = find_program(program)
 
     def run(self, *arguments: str) -> str:
         command = [self.program, *arguments]

@@ -13,6 +13,8 @@ from .errors import Failure, WrongUsage
 
 # A shell leads each batch's process group, and kills it when our end of a pipe closes: even after `kill -9`.
 WATCHDOG = ["/bin/sh", "-c", "read line; kill -s KILL 0"]
+# Among a batch's outputs, this stands for what its command prints.
+STANDARD_OUTPUT = "-"
 
 
 class BundlePlugin(WorkerPlugin):
@@ -52,7 +54,7 @@ class BundlePlugin(WorkerPlugin):
 
 
 def run_batch(plugin_name: str, command: list[str], outputs: list[str]) -> list[bytes]:
-    """Runs idaten-lab in an empty folder, and returns the files that are asked for."""
+    """Runs a command in an empty folder, and returns the files that are asked for."""
     worker = get_worker()
     plugin = worker.plugins[plugin_name]
     assert isinstance(plugin, BundlePlugin)
@@ -60,10 +62,10 @@ def run_batch(plugin_name: str, command: list[str], outputs: list[str]) -> list[
         try:
             done = plugin.run(command, folder)
         except OSError as error:
-            raise Failure(f"cannot run idaten-lab on {worker.address}: {error}") from None
+            raise Failure(f"cannot run {Path(command[0]).name} on {worker.address}: {error}") from None
         if done.returncode != 0:
             message = done.stderr.decode(errors="replace").rpartition("error: ")[2].strip()[-4000:]
             if done.returncode == WrongUsage.status:
                 raise WrongUsage(message)
-            raise Failure(f"on {worker.address}: {message or f'idaten-lab ended with status {done.returncode}'}")
-        return [Path(folder, name).read_bytes() for name in outputs]
+            raise Failure(f"on {worker.address}: {message or f'the program ended with status {done.returncode}'}")
+        return [done.stdout if name == STANDARD_OUTPUT else Path(folder, name).read_bytes() for name in outputs]

@@ -1,33 +1,50 @@
-//! `idaten book convert`.
+//! Whether a book that is in the way is an earlier result, with nothing in it to lose.
 
-use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::file::{describe, is_canonical, label, load, refuse_losses, save};
+use super::file::{is_canonical, label, load, sort};
 use crate::analysis::book::{MARK, has_built_values};
-use crate::book::{BookMove, Losses, MemoryBook};
-use crate::cli::save::cannot_write;
-use crate::sys::file::{self, WriteLock};
+use crate::book::{BackedUp, BookMove, Entries, Format, Losses, MemoryBook};
 
-pub fn run(source: &Path, target: &Path, is_forced: bool, out: &mut dyn Write) -> Result<()> {
-    // Lock before reading, since a book may be sorted in place.
-    let claim = WriteLock::named(target, [], is_forced).with_context(|| cannot_write(target))?;
-    let mut losses = Losses::default();
-    let table = load(source, &mut losses)?;
-    if !file::is_same(source, target) {
-        let is_ours = |old: &Path| is_earlier_conversion(old, &table);
-        claim.ensure_ours("it holds something that would be lost", is_ours).with_context(|| cannot_write(target))?;
-    } else if !is_forced {
-        refuse_losses(&table, target, losses)?;
+/// Whether we wrote a file, and `new` has all that it has. `is_later` says whether a move of the new position of some
+/// number may take the place of an old one with another value.
+pub fn is_covered(
+    path: &Path,
+    new: &dyn Entries,
+    is_later: impl Fn(u32, &BookMove, &BookMove) -> bool,
+) -> Result<bool> {
+    let (format, old) = (Format::named(path), sort(&[path], path, &mut Losses::default())?);
+    let mut remarks = old.header_comments.iter().filter(|line| !line.starts_with(MARK));
+    let mut entries = (0..).zip(new.sorted(format));
+    for keyed in old.sorted(format) {
+        let (key, old) = keyed?;
+        let Some((number, found)) = entries.find(|(_, it)| it.as_ref().ok().is_none_or(|it| it.0 >= key)) else {
+            return Ok(false);
+        };
+        let (new_key, entry) = found?;
+        let is_kept = |old: &BookMove| entry.moves.iter().any(|new| covers(new, old, is_later(number, new, old)));
+        if new_key != key
+            || !old.moves.iter().all(is_kept)
+            || old.comments.iter().any(|it| !entry.comments.contains(it))
+        {
+            return Ok(false);
+        }
     }
-    save(&table, target, &claim, &mut losses)?;
-    describe(losses).for_each(|loss| note!("warning: left out {loss}"));
-    Ok(writeln!(out, "{} positions", table.positions() - losses.positions)?)
+    Ok(remarks.all(|line| new.header_comments().contains(line)) && is_canonical(&old, path))
 }
 
-/// Whether we wrote a file, and `new` has all that it has, though perhaps searched further.
+/// Whether a backup would leave a book as it is, so that nobody has edited the values that one would replace.
+pub fn is_backed_up(path: &Path) -> Result<bool> {
+    Ok(is_canonical(&BackedUp::new(sort(&[path], path, &mut Losses::default())?)?, path))
+}
+
+/// As [`is_covered`], for the conversion of a build that has since been searched further. A build fits in memory.
+pub fn is_earlier_build(path: &Path, source: &Path, new: &dyn Entries) -> bool {
+    label(new).is_some() && load(source, &mut Losses::default()).is_ok_and(|new| is_earlier_conversion(path, &new))
+}
+
 fn is_earlier_conversion(path: &Path, new: &MemoryBook) -> bool {
     let Ok(old) = load(path, &mut Losses::default()) else { return false };
     let mut remarks = old.header_comments.iter().filter(|line| !line.starts_with(MARK));
