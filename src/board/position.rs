@@ -62,7 +62,10 @@ impl Position {
     /// Plays a move if it is legal. Play may go on past a repetition or a move limit.
     pub fn make(&mut self, mv: Move) -> Result<(), IllegalMove> {
         self.board().validate(mv).map_err(|violation| IllegalMove { mv, violation })?;
-        self.boards.push(self.board().after(mv));
+        // Playing in place spares a second copy of the board.
+        let last = self.boards.len() - 1;
+        self.boards.extend_from_within(last..);
+        self.boards[last + 1].play(mv);
         self.moves.push(mv);
         Ok(())
     }

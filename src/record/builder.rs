@@ -178,14 +178,16 @@ impl Builder {
         if self.has_ended() {
             return Err(problem("the game has already ended".into()));
         }
-        let board = *self.board();
-        let played = resolve(&board, self.record.destination(parent)).map_err(|cause| problem(cause.to_string()))?;
-        if let Some(violation) = played.why_illegal(&board) {
+        let played =
+            resolve(self.board(), self.record.destination(parent)).map_err(|cause| problem(cause.to_string()))?;
+        let node = self.record.play_or_foul(parent, played).map_err(|cause| problem(cause.to_string()))?;
+        if let (Step::Illegal(_), board) = (self.record.step(node), self.record.board(parent))
+            && let Some(violation) = played.why_illegal(board)
+        {
             let error = problem(format!("it is illegal, because {violation}"));
             collector.warn(line, format!("{}; play stops before it", error.cause));
-            self.pending_error = Some((Tolerance::of(played, &board), error));
+            self.pending_error = Some((Tolerance::of(played, board), error));
         }
-        let node = self.record.play_or_foul(parent, played).map_err(|cause| problem(cause.to_string()))?;
         self.enter(node, line)
     }
 

@@ -19,7 +19,7 @@ pub struct ParsedFile {
 /// Reads no further than the size limit. `name` is for the messages.
 pub fn read_from(name: &str, source: impl Read) -> Result<ParsedFile, RecordError> {
     let named = |problem| RecordError { file: Some(name.to_owned()), ..problem };
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(1 << 14);
     source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(|cause| named(RecordError::new(cause)))?;
     let ParsedFile { games, warnings } = read(&bytes).map_err(named)?;
     Ok(ParsedFile { games, warnings: warnings.into_iter().map(named).collect() })
@@ -32,8 +32,10 @@ pub fn read(bytes: &[u8]) -> Result<ParsedFile, RecordError> {
     let decoded = decode(bytes);
     // Files joined end to end have byte order marks in the middle, and DOS ended files with control-Z.
     let text = decoded.text.trim_end_matches(['\0', '\u{1a}']);
-    let text = &*text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{feff}', "");
-    if text.lines().nth(MAX_LINES).is_some() {
+    let cleaned = (text.contains('\r') || text.contains("\u{feff}"))
+        .then(|| text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{feff}', ""));
+    let text = cleaned.as_deref().unwrap_or(text);
+    if text.len() > MAX_LINES && text.lines().nth(MAX_LINES).is_some() {
         return Err(RecordError::new(format!("it is longer than the limit of {MAX_LINES} lines")));
     }
     let mut collector = Collector::default();

@@ -6,7 +6,9 @@ use unicode_width::UnicodeWidthStr;
 
 /// `text` with ASCII in place of its full-width forms and of every kind of space.
 pub fn to_half_width(text: &str) -> String {
-    text.chars().map(half_width_char).collect()
+    let mut plain = String::with_capacity(text.len());
+    plain.extend(text.chars().map(half_width_char));
+    plain
 }
 
 pub fn half_width_char(letter: char) -> char {

@@ -113,9 +113,9 @@ impl Record {
             start_form: StartForm::Sfen,
             first_ply,
             nodes: Vec::new(),
-            boards: Vec::new(),
+            boards: vec![start],
         };
-        record.push(None, Step::Start, start);
+        record.push(None, Step::Start);
         record
     }
 
@@ -134,8 +134,7 @@ impl Record {
         self.check_playable(parent)?;
         let board = self.board(parent);
         board.validate(mv).map_err(StepError::Illegal)?;
-        let step = Step::Move(PieceMove::legal(board, mv));
-        Ok(self.push(Some(parent), step, board.after(mv)))
+        Ok(self.push(Some(parent), Step::Move(PieceMove::legal(board, mv))))
     }
 
     /// Adds legal moves after a node, reusing the record's own nodes as far as they agree. Returns the first move's.
@@ -152,10 +151,8 @@ impl Record {
     /// Adds a move as the last child of `parent`: as [`Step::Illegal`] if the rules forbid it.
     pub fn play_or_foul(&mut self, parent: NodeId, played: PieceMove) -> Result<NodeId, StepError> {
         self.check_playable(parent)?;
-        match played.why_illegal(self.board(parent)) {
-            None => self.play(parent, played.mv),
-            Some(_) => Ok(self.push(Some(parent), Step::Illegal(played), *self.board(parent))),
-        }
+        let is_legal = played.why_illegal(self.board(parent)).is_none();
+        Ok(self.push(Some(parent), if is_legal { Step::Move(played) } else { Step::Illegal(played) }))
     }
 
     /// Adds an outcome as the last child of `parent`.
@@ -168,7 +165,7 @@ impl Record {
         };
         match self.step(parent) {
             Step::End(_) => Err(StepError::AfterEnd),
-            _ => Ok(self.push(Some(parent), Step::End(outcome), *self.board(parent))),
+            _ => Ok(self.push(Some(parent), Step::End(outcome))),
         }
     }
 
@@ -325,7 +322,7 @@ impl Record {
         }
     }
 
-    fn push(&mut self, parent: Option<NodeId>, step: Step, board: Board) -> NodeId {
+    fn push(&mut self, parent: Option<NodeId>, step: Step) -> NodeId {
         let id = NodeId(self.nodes.len() as u32);
         let above = parent.map(|parent| self.node(parent));
         self.nodes.push(Node {
@@ -338,8 +335,11 @@ impl Record {
             last_child: None,
             next_sibling: None,
         });
-        self.boards.push(board);
         if let Some(parent) = parent {
+            self.boards.extend_from_within(parent.index()..=parent.index());
+            if let Step::Move(played) = step {
+                self.boards[id.index()].play(played.mv);
+            }
             match self.node_mut(parent).last_child.replace(id) {
                 Some(previous_sibling) => self.node_mut(previous_sibling).next_sibling = Some(id),
                 None => self.node_mut(parent).first_child = Some(id),

@@ -8,7 +8,14 @@ use crate::types::{Color, Piece, PieceKind, Square, text::quote};
 
 /// The move that text like `+7776FU` names. It may be illegal: see [`PieceMove::why_illegal`].
 pub fn parse_move(text: &str, board: &Board) -> Result<PieceMove, NotationError> {
-    let (landing, from, to) = scan_move(text).ok_or(NotationError::Unreadable("CSA"))?;
+    resolve_move(scan_move(text).ok_or(NotationError::Unreadable("CSA"))?, board)
+}
+
+/// The same from what [`scan_move`] gives.
+pub fn resolve_move(
+    (landing, from, to): (Piece, Option<Square>, Square),
+    board: &Board,
+) -> Result<PieceMove, NotationError> {
     let promoting = from
         .and_then(|from| board.piece_at(from))
         .filter(|&piece| piece != landing && piece.promoted_if(true) == landing);

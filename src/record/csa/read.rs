@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use super::notation::{PositionLines, parse_move, scan_move, signed};
+use super::notation::{PositionLines, parse_move, resolve_move, scan_move, signed};
 use super::words::{HEADERS, SUMMARIES, parse_server_result, parse_wars_result};
 use crate::board::{Ending, Outcome};
 use crate::record::builder::{Builder, Collector};
@@ -48,6 +48,10 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn read_line(&mut self, line: &str) -> Result<(), RecordError> {
+        // Most lines are one move, which needs none of the work below.
+        if let (Some(game), Some(scanned)) = (&mut self.game, scan_move(line)) {
+            return game.play(self.collector, (self.line, line), |board, _| resolve_move(scanned, board));
+        }
         // Names and headers run to the end of the line, commas and all.
         if let Some((color, name)) = line.strip_prefix('N').and_then(signed) {
             if self.game.as_ref().is_some_and(|game| game.depth() > 0) {

@@ -66,7 +66,8 @@ pub const SUMMARIES: [(&str, Ending); 18] = [
 ];
 
 pub fn parse_piece(name: &str) -> Option<PieceKind> {
-    PieceKind::ALL.into_iter().find(|&kind| PIECES[kind] == name)
+    let letters: &[u8; 2] = name.as_bytes().as_array()?;
+    PieceKind::ALL.into_iter().find(|&kind| PIECES[kind].as_bytes() == letters)
 }
 
 /// The outcome for a special move, without its `%`, when it is `turn`'s move.

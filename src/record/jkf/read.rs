@@ -17,7 +17,7 @@ use crate::types::{Piece, Square, text::quote};
 
 /// The offset of the first line that opens a JSON object with a field, or a list of them.
 pub fn find_start(text: &str) -> Option<usize> {
-    let mut offset = 0;
+    let mut offset = text.find('{').map(|_| 0)?;
     text.split_inclusive('\n').find_map(|line| {
         let start = offset + line.len() - line.trim_start().len();
         offset += line.len();
