@@ -3,15 +3,15 @@
 use serde_json::{Value, json};
 
 use crate::board::{Ending, Outcome, Position};
-use crate::mate::{Branch, MateVerdict, ProblemCheck};
+use crate::mate::{Branch, MateVerdict, ProblemCheck, Soundness};
 use crate::messages::{Language, Message, message};
 use crate::play::{MateProblem, MateReport};
-use crate::record::{Game, NodeId, Record};
+use crate::record::{Format, Game, NodeId, Record};
 use crate::types::Move;
 
-/// Starts every comment of a solution, and the first is this and the verdict.
-const COMMENT_MARK: char = '【';
 const TITLE: &str = "【Idaten】";
+/// Starts the last comment on the diagram, which tells an unedited solution: how much was decided, and a checksum of the rest.
+const SEAL: &str = "【照合用】";
 
 impl MateReport {
     /// The problem with its main line, variations and findings, commented in Japanese.
@@ -37,16 +37,28 @@ impl MateReport {
                 let (Branch { after, moves }, term) = (&finding.branch, Language::Japanese.say(finding.kind));
                 let line = position_after(problem, &check.main_line[..*after]).to_japanese(moves).join(" ");
                 let place = if moves.is_empty() { String::new() } else { format!("{}手目 {line}", after + 1) };
-                record.notes_mut(NodeId::ROOT).comments.push(format!("{COMMENT_MARK}{term}】{place}"));
+                record.notes_mut(NodeId::ROOT).comments.push(format!("【{term}】{place}"));
                 if let Some(node) = record.add_line(nodes[*after], moves) {
-                    record.notes_mut(node).comments.push(format!("{COMMENT_MARK}{term}】"));
+                    record.notes_mut(node).comments.push(format!("【{term}】"));
                 }
             }
             for Branch { after, moves } in &check.variations {
                 record.add_line(nodes[*after], moves);
             }
         }
+        let ([solved, checked], checksum) = (self.progress(), checksum(&record));
+        record.notes_mut(NodeId::ROOT).comments.push(format!("{SEAL}{solved}{checked}{checksum}"));
         Game::from_record(record)
+    }
+
+    /// How far the solution and the check got, each from 0 to 2.
+    pub(crate) fn progress(&self) -> [u8; 2] {
+        let solved = match self.verdict {
+            MateVerdict::Undecided => 0,
+            MateVerdict::Mate { is_shortest: false, .. } => 1,
+            _ => 2,
+        };
+        [solved, self.check.as_ref().map_or(0, |check| 1 + u8::from(check.soundness != Soundness::Undecided))]
     }
 
     /// A line of `idaten mate --json`, whose fields `docs/mate.md` gives.
@@ -91,12 +103,17 @@ impl MateReport {
     }
 }
 
-/// Whether a record is a solution of this problem, with no comment of anyone else's.
-pub fn is_solution_of(record: &Record, problem: &MateProblem) -> bool {
-    let mut comments = record.ids().flat_map(|node| &record.notes(node).comments).peekable();
-    let is_ours = comments.peek().is_some_and(|first| first.starts_with(TITLE))
-        && comments.all(|it| it.starts_with(COMMENT_MARK));
-    is_ours && record.start() == problem.position().board() && record.headers.is_subset_of(&problem.headers)
+fn checksum(record: &Record) -> String {
+    format!("{:08x}", crc32fast::hash(Game::from_record(record.clone()).write(Format::Kif).as_bytes()))
+}
+
+/// The [progress](MateReport::progress) of a record, if it is an unedited solution of this problem.
+pub fn progress_of(record: &Record, problem: &MateProblem) -> Option<[u8; 2]> {
+    let mut rest = record.clone();
+    let seal = rest.notes_mut(NodeId::ROOT).comments.pop()?;
+    let &[solved, checked] = seal.strip_prefix(SEAL)?.strip_suffix(&checksum(&rest))?.as_bytes() else { return None };
+    let is_same = record.start() == problem.position().board() && record.headers.is_subset_of(&problem.headers);
+    is_same.then(|| [solved, checked].map(|digit| digit.wrapping_sub(b'0')))
 }
 
 pub fn position_after(problem: &MateProblem, moves: &[Move]) -> Position {

@@ -9,6 +9,7 @@ use crate::types::{Move, Origin};
 
 /// The most nodes for each step in shortening a line that only illustrates a finding.
 const ILLUSTRATION_BUDGET: u64 = 20_000;
+const MOST_EQUAL_DEFENCES: usize = 16;
 
 /// One round of the check. `line` must be legal, and the attacker's moves in it checks.
 pub fn check(prover: &mut Prover, root: &Node, line: &[Move], is_composers: bool, budget: u64) -> ProblemCheck {
@@ -39,6 +40,28 @@ pub fn check(prover: &mut Prover, root: &Node, line: &[Move], is_composers: bool
         result.soundness = Soundness::Unsound;
     } else if result.has(|kind| kind == FindingKind::Undecided) {
         result.soundness = Soundness::Undecided;
+    }
+    result
+}
+
+/// Of equally long defences, a composer means the one after which the play is sound. So if the line that we chose has a
+/// fault, this tries those that branch off before it.
+pub fn check_equal_defences(prover: &mut Prover, root: &Node, first: ProblemCheck, budget: u64) -> ProblemCheck {
+    let (mut tried, mut next) = (vec![first.main_line.clone()], 0);
+    let mut result = first.clone();
+    while result.soundness == Soundness::Unsound {
+        let before_fault = result.findings.iter().take_while(|finding| !finding.kind.is_fault());
+        for finding in
+            before_fault.filter(|it| matches!(it.kind, FindingKind::EqualDefence | FindingKind::Interposition))
+        {
+            let line = [&result.main_line[..finding.branch.after], &finding.branch.moves].concat();
+            if line.len() == first.main_line.len() && !tried.contains(&line) {
+                tried.push(line);
+            }
+        }
+        next += 1;
+        let Some(line) = tried.get(next).filter(|_| next <= MOST_EQUAL_DEFENCES) else { return first };
+        result = check(prover, root, line, false, budget);
     }
     result
 }

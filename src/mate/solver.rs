@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::check::check;
+use super::check::{check, check_equal_defences};
 use super::dfpn::DfpnSearcher;
 use super::finding::{FindingKind, ProblemCheck, Soundness};
 use super::main_line::LineFinder;
@@ -167,7 +167,14 @@ impl Run<'_> {
             _ => return true,
         };
         let is_composers = self.composers_line.is_some_and(|line| !line.is_empty());
-        let result = self.solution.check.insert(check(&mut self.prover, &self.root, line, is_composers, budget));
+        let mut result = check(&mut self.prover, &self.root, line, is_composers, budget);
+        if !is_composers && is_sure {
+            result = check_equal_defences(&mut self.prover, &self.root, result, budget);
+            if let MateVerdict::Mate { moves, .. } = &mut self.solution.verdict {
+                moves.clone_from(&result.main_line);
+            }
+        }
+        let result = self.solution.check.insert(result);
         if self.solution.verdict == MateVerdict::NoMate {
             result.soundness = Soundness::Unsound;
         } else if !is_sure {

@@ -29,6 +29,7 @@ pub struct MateProblem {
     has_filled_hand: bool,
     first_moves: Vec<Move>,
     composers_line: Vec<Move>,
+    line_error: Option<LineError>,
     is_checked: bool,
     pub(crate) headers: Headers,
 }
@@ -69,6 +70,7 @@ impl MateProblem {
             has_filled_hand,
             first_moves,
             composers_line,
+            line_error: None,
             is_checked,
             headers,
         }
@@ -89,20 +91,25 @@ impl MateProblem {
         // With two kings, only the line can tell that the defender moves first.
         problem.defender_moves_first |=
             !attacks_only_by_checks(false) && game.moves().len() > 1 && attacks_only_by_checks(true);
-        if !attacks_only_by_checks(problem.defender_moves_first) {
-            return Self { headers: record.headers.clone(), ..Self::new(&game) };
-        }
         let is_diagram = record.start_form != StartForm::Sfen && Handicap::of(record.start()).is_none();
         let is_marked = record.start_form == StartForm::DiagramWithRest
             || PROBLEM_HEADERS.iter().any(|name| record.headers.get(name).is_some());
+        let starts_with_check = game.boards().iter().take(2).any(Board::in_check);
+        let is_problem = is_diagram && (is_marked || (problem.is_composed && starts_with_check));
+        if !is_problem && !attacks_only_by_checks(problem.defender_moves_first) {
+            return Self { headers: record.headers.clone(), ..Self::new(&game) };
+        }
         problem.is_composed |= is_diagram && (is_marked || !game.moves().is_empty());
         problem.has_filled_hand = problem.is_composed && record.start_form == StartForm::DiagramWithRest;
         if problem.is_composed && is_diagram {
             problem.fill_hand();
         }
         problem.headers = record.headers.clone();
-        let is_whole = record.main_line().all(|node| !matches!(record.step(node), Step::Illegal(_)));
-        problem.clone().with_composers_line(game.moves()).ok().filter(|_| is_whole).unwrap_or(problem)
+        let illegal = record
+            .main_line()
+            .find_map(|node| if let Step::Illegal(it) = record.step(node) { Some(it.mv) } else { None });
+        let line = Vec::from_iter(game.moves().iter().copied().chain(illegal));
+        problem.clone().with_composers_line(&line).unwrap_or_else(|error| Self { line_error: Some(error), ..problem })
     }
 
     fn fill_hand(&mut self) {
@@ -149,7 +156,7 @@ impl MateProblem {
         if !moves.is_empty() && (moves.len() % 2 == 1) == self.defender_moves_first {
             return Err(LineError::EndsWithDefence);
         }
-        Ok(Self { composers_line: moves.to_vec(), ..self })
+        Ok(Self { composers_line: moves.to_vec(), line_error: None, ..self })
     }
 
     /// Solving it then also checks whether it is sound.
@@ -178,6 +185,11 @@ impl MateProblem {
     /// Empty if there is none.
     pub fn composers_line(&self) -> &[Move] {
         &self.composers_line
+    }
+
+    /// Why the moves of its record are not taken for the composer's line.
+    pub fn line_error(&self) -> Option<LineError> {
+        self.line_error
     }
 
     pub(crate) fn task(&self, options: &Options) -> Task {

@@ -143,7 +143,14 @@ fn a_solution_is_saved_with_its_cooks_and_replaces_only_itself() {
     );
     // The file is a problem with its composer's line.
     assert!(mate(&[path.to_str().unwrap(), "--check"], "").1.contains("  S*1c 1b1a N*2c\n"));
-    std::fs::write(&path, text.replace("*【余詰】\n", "*mine\n")).unwrap();
+    // A plain solution is less than a checked one.
+    assert_eq!(mate(&[cooked, "-o", path.to_str().unwrap()], "").0, 0);
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), text);
+    // With a slip in its last move, the file is still the problem of its diagram.
+    std::fs::write(&path, text.replacen("２三桂打", "２五桂打", 1)).unwrap();
+    assert!(mate(&[path.to_str().unwrap(), "--check"], "").2.contains("move 3, N*2e, is no check"));
+    assert_eq!(mate(&[path.to_str().unwrap()], "").1.split(' ').count(), 4);
+    std::fs::write(&path, text.replace("*【余詰】\n", "*【作者メモ】\n")).unwrap();
     assert_eq!(save(cooked), 1);
 
     let all = folder.path().join("all");

@@ -107,3 +107,10 @@ fn the_shortest_mates_of_several_first_moves_come_in_order() {
     }
     assert!(several >= 20, "{several}");
 }
+
+#[test]
+fn of_equal_defences_the_one_with_sound_play_is_checked() {
+    let problem = MateProblem::new(&position("n+B1sS4/1R1g5/1Ls6/2k6/2n6/3L5/R8/9/9 b B2P3gs2n2l16p 1")).checked();
+    let check = solve(&mut engine(&[]), &problem).check.unwrap();
+    assert_eq!((check.soundness, check.main_line.len()), (Soundness::Sound, 21));
+}

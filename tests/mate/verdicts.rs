@@ -98,8 +98,10 @@ fn is_free_choice(board: &Board, line: &[Move], other: Move) -> bool {
     is_mated_within(&board, 0, true)
 }
 
-/// The other checks that mate, with their plies and whether they are cooks, and the verdict.
-fn judge(start: &Board, line: &[Move]) -> Option<(BTreeSet<(usize, String, bool)>, Soundness)> {
+/// The other checks that mate, with their plies and whether they are cooks.
+type Others = BTreeSet<(usize, String, bool)>;
+
+fn judge(start: &Board, line: &[Move]) -> Option<(Others, Soundness)> {
     let (mut boards, mut others) = (vec![*start], BTreeSet::new());
     line.iter().for_each(|&mv| boards.push(boards[boards.len() - 1].after(mv)));
     let mut is_sound = boards[line.len()].hand(start.side_to_move()).is_empty();

@@ -39,6 +39,13 @@ impl Drop for Engine {
     }
 }
 
+fn check_process(process: u32) -> PyResult<()> {
+    if process == std::process::id() {
+        return Ok(());
+    }
+    Err(PyRuntimeError::new_err("an engine does not survive a fork: make one in this process"))
+}
+
 impl Engine {
     /// Runs `work` with the GIL released.
     fn with<T: Send>(
@@ -46,9 +53,7 @@ impl Engine {
         py: Python<'_>,
         work: impl FnOnce(&mut idaten::Engine) -> PyResult<T> + Send,
     ) -> PyResult<T> {
-        if self.process != std::process::id() {
-            return Err(PyRuntimeError::new_err("an engine does not survive a fork: make one in this process"));
-        }
+        self.check_process()?;
         py.detach(|| work(self.engine.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_default()))
     }
 
@@ -66,6 +71,10 @@ impl Engine {
     #[new]
     fn new() -> Self {
         Self { engine: Mutex::default(), process: std::process::id() }
+    }
+
+    fn check_process(&self) -> PyResult<()> {
+        check_process(self.process)
     }
 
     fn set_option(&self, py: Python<'_>, name: &str, value: &str) -> PyResult<()> {
@@ -100,7 +109,7 @@ impl Engine {
             _ => {}
         };
         let search = self.with(py, |engine| engine.go(&position.0, limits, on_event).map_err(failure))?;
-        Ok(Stream { work: Work::Search(search), events: Mutex::new(events) })
+        Ok(Stream { work: Work::Search(search), events: Mutex::new(events), process: self.process })
     }
 
     /// `rules` says whether it is composed, if not as usual; whether the defender moves first; and whether to check it.
@@ -120,6 +129,7 @@ impl Engine {
         problem = is_composed.into_iter().fold(problem, MateProblem::composed);
         problem = if defender_moves_first { problem.with_defender_to_move() } else { problem };
         problem = if line.is_empty() { problem } else { problem.with_composers_line(&plain(line)).map_err(bad)? };
+        problem.line_error().filter(|_| is_checked).map_or(Ok(()), |error| Err(bad(error)))?;
         problem = if is_checked { problem.checked() } else { problem };
         let ((sender, events), solved) = (channel(), problem.clone());
         let on_event = move |event| {
@@ -130,23 +140,27 @@ impl Engine {
         let search = self.with(py, |engine| {
             engine.solve(&problem, milliseconds.map(Duration::from_millis), on_event).map_err(failure)
         })?;
-        Ok(Stream { work: Work::Mate(search), events: Mutex::new(events) })
+        Ok(Stream { work: Work::Mate(search), events: Mutex::new(events), process: self.process })
     }
 
     /// The JSON, the page and the annotated game.
     fn review(
         &self,
         py: Python<'_>,
-        tree: &Tree,
+        tree: &Bound<'_, Tree>,
         limit: LimitArguments,
         mate_milliseconds: u64,
     ) -> PyResult<(String, String, Tree)> {
         let (interrupt, effort) =
             (Interrupt::new(), Effort::new(limits(limit), Duration::from_millis(mate_milliseconds)));
         let mut engine = self.with(py, |engine| engine.fork(interrupt.clone()).map_err(failure))?;
-        engine.set_option("ConsiderationMode", "true").map_err(bad)?;
-        let review =
-            interrupt.run(py, vec![move || engine.review(&tree.0, &effort, || {}).map_err(failure)])?.remove(0);
+        [("ConsiderationMode", "true"), ("MultiPV", "1")]
+            .iter()
+            .try_for_each(|it| engine.set_option(it.0, it.1))
+            .map_err(bad)?;
+        // Another thread may change the game meanwhile.
+        let game = tree.try_borrow()?.0.clone();
+        let review = interrupt.run(py, vec![move || engine.review(&game, &effort, || {}).map_err(failure)])?.remove(0);
         Ok((review.to_json("game"), review.to_html("game"), Tree(review.to_game())))
     }
 
@@ -195,12 +209,14 @@ enum Work {
 pub struct Stream {
     work: Work,
     events: Mutex<Receiver<Vec<String>>>,
+    process: u32,
 }
 
 #[pymethods]
 impl Stream {
     /// The next event, or `None` after the last.
     fn next(&self, py: Python<'_>) -> PyResult<Option<Vec<String>>> {
+        check_process(self.process)?;
         loop {
             match py.detach(|| self.events.lock().unwrap_or_else(PoisonError::into_inner).recv_timeout(POLL)) {
                 Err(RecvTimeoutError::Timeout) => py.check_signals()?,

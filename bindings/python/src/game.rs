@@ -6,7 +6,7 @@ use std::time::Duration;
 use idaten::{Ending, Game, NodeId, Outcome, RecordError, RecordFormat};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
-use pyo3::types::PyList;
+use pyo3::types::{PyList, PyType};
 
 use crate::bad;
 use crate::moves::{AnyMove, Interned, list};
@@ -37,8 +37,8 @@ impl Tree {
         Game::from_snapshot(snapshot).map(Self).map_err(bad)
     }
 
-    fn __getnewargs__(&self) -> (String,) {
-        (self.0.to_snapshot(),)
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Bound<'py, PyType>, (String,))> {
+        Ok((this.get_type(), (this.try_borrow()?.0.to_snapshot(),)))
     }
 
     #[staticmethod]

@@ -4,6 +4,7 @@ use idaten::{Origin, Packing, Piece};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
+use pyo3::types::PyType;
 
 use crate::bad;
 use crate::position::Position;
@@ -137,7 +138,7 @@ impl Move {
         format!("Move('{}')", self.0)
     }
 
-    fn __getnewargs__(&self) -> (String,) {
-        (self.usi(),)
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Bound<'py, PyType>, (String,))> {
+        Ok((this.get_type(), (this.get().usi(),)))
     }
 }

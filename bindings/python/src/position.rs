@@ -3,7 +3,7 @@
 use idaten::{Color, Declaration, EnteringKingRule, Handicap, Packing, Piece, PieceKind, Rules, Square};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyDict, PyList};
+use pyo3::types::{IntoPyDict, PyDict, PyList, PyType};
 
 use crate::bad;
 use crate::moves::{AnyMove, Interned, list, plain};
@@ -204,8 +204,8 @@ impl Position {
         format!("Position('{}')", self.0.to_usi().trim_start_matches("position "))
     }
 
-    fn __getnewargs__(&self) -> (String,) {
-        (self.usi(),)
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Bound<'py, PyType>, (String,))> {
+        Ok((this.get_type(), (this.try_borrow()?.usi(),)))
     }
 
     fn _repr_svg_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {

@@ -49,6 +49,11 @@ def test_a_stream_ends_with_its_result(engine):
     assert list(stream)[-1].move in Position().legal_moves()
 
 
+def test_a_stream_keeps_its_engine_and_its_options():
+    *_, result = Engine(Threads=1, USI_Hash=4, MultiPV=2).analyse(Position(), depth=8)
+    assert [line.depth for line in result.lines] == [8, 8]
+
+
 def test_a_check_finds_a_cook(engine):
     mate = engine.mate(Position("6G2/8k/9/7+P1/9/9/9/9/9 b SN2r2b3g3s3n4l17p 1"), check=True)
     assert mate.verdict == "unsound"

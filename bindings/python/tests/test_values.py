@@ -58,7 +58,7 @@ def test_random_bits_give_a_value_or_an_error():
 
 def test_a_position_pickles_with_its_moves(games):
     for position in games[0], Position.handicap("二枚落ち"), Position("4k4/9/9/9/9/9/9/9/9 w 2r 31"):
-        for clone in pickle.loads(pickle.dumps(position)), copy.copy(position):
+        for clone in pickle.loads(pickle.dumps(position, 0)), copy.copy(position):
             assert (clone, clone.moves, clone.ply) == (position, position.moves, position.ply)
     assert pickle.loads(pickle.dumps(Move("P*5e"))) == Move("P*5e")
 

@@ -16,7 +16,7 @@ export interface Facts {
 
 export interface GameEntry { game: string; black: string | null; white: string | null; date: string | null; moves: number }
 
-export interface Problem { sfen: string; composed: boolean; defenderFirst: boolean; filled: boolean; line: string[] }
+export interface Problem { sfen: string; composed: boolean; defenderFirst: boolean; filled: boolean; line: string[]; lineError?: string | null }
 
 export interface Branch { ply: number; moves: string[]; japanese: string[] }
 

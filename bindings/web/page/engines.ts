@@ -28,7 +28,7 @@ export class Engines {
 
   /** A worker with the user's network. */
   async startWorker(): Promise<Remote> {
-    const remote = await this.#plainWorker();
+    const remote = await this.plainWorker();
     try {
       const network = await this.#networks.get("chosen");
       if (network) await remote.loadNetwork(network.bytes, network.progress);
@@ -41,7 +41,7 @@ export class Engines {
 
   /** `undefined` is the built-in one. One that does not load changes nothing. */
   async chooseNetwork(network: Network | undefined): Promise<void> {
-    const remote = await this.#plainWorker();
+    const remote = await this.plainWorker();
     try {
       if (network) await remote.loadNetwork(network.bytes, network.progress);
       await (network ? this.#networks.put("chosen", network) : this.#networks.remove("chosen"));
@@ -68,17 +68,13 @@ export class Engines {
     return isWanted() ? result : undefined;
   }
 
-  /** Makes the last call end with what it has. */
-  hurry(): void {
+  cancel(): void {
+    this.#turn++;
     void this.#foreground.then((remote) => { remote.stop(); });
   }
 
-  cancel(): void {
-    this.#turn++;
-    this.hurry();
-  }
-
-  #plainWorker(): Promise<Remote> {
+  /** A worker with the built-in network. */
+  plainWorker(): Promise<Remote> {
     return Remote.start(this.module, new URL("idaten-worker.js", import.meta.url));
   }
 }

@@ -40,6 +40,7 @@ export function fileButton(id: string, label: string, onFiles: (files: File[]) =
 export function importer(label: string, take: (sources: Source[]) => Promise<boolean>): HTMLElement {
   const box = html("textarea", { id: "paste", rows: 3, placeholder: label, "aria-label": label, spellcheck: "false" });
   const read = async () => {
+    if (!box.value.trim()) throw refusal("file-empty");
     if (await take([pasted(box.value)])) box.value = "";
   };
   const files = fileButton("files", say("file-open"), (chosen) => take(chosen.map((file) => source(file.name, file))));

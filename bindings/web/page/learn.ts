@@ -31,6 +31,7 @@ export class LearnScreen implements Screen {
   readonly #kept = new Kept("learn", () => ({ player: "", solved: [] as string[] }));
   #state = this.#kept.load();
   #parts: { left: HTMLElement; panel: HTMLElement; progress: HTMLElement } | undefined;
+  #keys: string[] = [];
   #current: { key: string; retry: Retry } | undefined;
 
   constructor(private readonly engines: Engines, private readonly library: Library) {
@@ -83,7 +84,8 @@ export class LearnScreen implements Screen {
     const summary = this.engines.rules.call("summary", { reviews: { games }, player }), { mistakes, games: count, wins, losses } = summary;
     const isSolved = (mistake: Mistake) => this.#state.solved.includes(keyOf(mistake));
     const current = mistakes.find((it) => keyOf(it) === wanted) ?? mistakes.find((it) => !isSolved(it)) ?? mistakes[0];
-    this.#pose(current, mistakes);
+    this.#keys = mistakes.map(keyOf);
+    this.#pose(current);
     const rows = mistakes.map((mistake) => {
       const row = button(html("span", {}, isSolved(mistake) ? "✓" : ""), () => {
         this.#draw(keyOf(mistake));
@@ -103,14 +105,14 @@ export class LearnScreen implements Screen {
     list.scrollTop = scrolled;
   }
 
-  #pose(mistake: Mistake | undefined, all: Mistake[]): void {
+  #pose(mistake: Mistake | undefined): void {
     if (mistake && keyOf(mistake) === this.#current?.key) return;
     this.engines.cancel();
     this.#current = mistake && {
       key: keyOf(mistake),
       retry: new Retry(this.engines, mistake, {
         solved: () => { this.#keep({ solved: [...new Set([...this.#state.solved, keyOf(mistake)])] }); },
-        next: () => { this.#draw(keyOf(all[(all.indexOf(mistake) + 1) % all.length] ?? mistake)); },
+        next: () => { this.#draw(this.#keys[(this.#keys.indexOf(keyOf(mistake)) + 1) % this.#keys.length]); },
       }),
     };
     if (this.#parts) redraw(this.#parts.left, this.#current?.retry.element ?? html("p", {}, say("learn-no-mistakes")));

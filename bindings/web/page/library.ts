@@ -18,19 +18,30 @@ export class Library {
   games = new Map<string, StoredGame>();
   /** The game under review, and the share of it that is done. */
   underWay: { id: string; share: number } | undefined;
-  /** The game to review before the others. */
-  wanted: string | undefined;
   onChange: () => void = () => undefined;
   onProgress: () => void = () => undefined;
   readonly #shelf = new Shelf<StoredGame>("games");
   readonly #failed = new Set<string>();
+  readonly #otherTabs = new BroadcastChannel("idaten.games");
+  /** The game to review before the others. */
+  #wanted: string | undefined;
+  #worker: Remote | undefined;
   #isWorking = false;
 
-  constructor(private readonly engines: Engines) {}
+  constructor(private readonly engines: Engines) {
+    this.#otherTabs.onmessage = () => { launch(this.load()); };
+  }
 
   async load(): Promise<void> {
     this.games = new Map(await this.#shelf.all());
+    this.onChange();
     launch(this.#work());
+  }
+
+  /** Has a game reviewed now, if it is waiting. */
+  prefer(id: string): void {
+    this.#wanted = id;
+    if (this.underWay?.id !== id && this.#next()?.[0] === id) this.#abandon();
   }
 
   /** Returns the id of the first game that could be read. A bad file does not keep the others out. */
@@ -60,38 +71,50 @@ export class Library {
     const id = `${new Date().toISOString()} ${String(this.games.size).padStart(4, "0")}`, game = { ...entry, name };
     await this.#shelf.put(id, game);
     this.games.set(id, game);
-    this.onChange();
+    this.#announce();
     launch(this.#work());
     return id;
   }
 
   async remove(id: string): Promise<void> {
     this.games.delete(id);
+    if (this.underWay?.id === id) this.#abandon();
     await this.#shelf.remove(id);
+    this.#announce();
+  }
+
+  #announce(): void {
+    this.#otherTabs.postMessage(null);
     this.onChange();
+  }
+
+  /** Ends the review under way. Its game waits for another turn. */
+  #abandon(): void {
+    this.#worker?.terminate();
+    this.#worker = undefined;
   }
 
   #next(): [string, StoredGame] | undefined {
     const waiting = [...this.games].filter(([id, { review }]) => !review && !this.#failed.has(id));
-    return waiting.find(([id]) => id === this.wanted) ?? waiting[0];
+    return waiting.find(([id]) => id === this.#wanted) ?? waiting[0];
   }
 
   async #work(): Promise<void> {
     if (this.#isWorking) return;
     this.#isWorking = true;
-    let worker: Remote | undefined;
     try {
-      for (let next = this.#next(); next; next = this.#next()) {
-        worker ??= await this.engines.startWorker();
-        await this.#review(worker, ...next);
+      while (this.#next()) {
+        const worker = (this.#worker ??= await this.engines.startWorker()), next = this.#next();
+        if (next) await this.#review(worker, ...next);
       }
     } finally {
       [this.#isWorking, this.underWay] = [false, undefined];
-      worker?.terminate();
+      this.#abandon();
     }
   }
 
   async #review(worker: Remote, id: string, stored: StoredGame): Promise<void> {
+    this.underWay = { id, share: 0 };
     try {
       const findings = await worker.call("review", { game: stored.game, name: stored.name, nodes: REVIEW_NODES }, (share) => {
         this.underWay = { id, share };
@@ -102,10 +125,12 @@ export class Library {
         await this.#shelf.put(id, { ...stored, ...findings });
       }
     } catch (error) {
+      if (worker !== this.#worker) return;
       this.#failed.add(id);
+      this.#abandon();
       tell(`${stored.name}: ${causeOf(error)}`);
     }
     this.underWay = undefined;
-    this.onChange();
+    this.#announce();
   }
 }

@@ -21,8 +21,8 @@ const settings = new Kept<{ language?: Language }>("settings", () => ({}), (valu
 
 function start(engines: Engines, library: Library): void {
   const review = new ReviewScreen(engines, library);
-  const play = new PlayScreen(engines, async (game, name) => {
-    review.choose(await library.add(game, name));
+  const play = new PlayScreen(engines, library, (id) => {
+    review.choose(id);
     location.hash = "review";
   });
   const screens: Record<string, Screen> = { play, review, learn: new LearnScreen(engines, library), solve: new SolveScreen(engines) };

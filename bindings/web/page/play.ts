@@ -7,6 +7,7 @@ import type { Side } from "#review/review.js";
 import type { Facts, GameEntry, Outcome } from "../engine/calls.js";
 import type { Engines } from "./engines.js";
 import { saveKif } from "./files.js";
+import type { Library } from "./library.js";
 import { say } from "./messages.js";
 import { type Setup, firstSetup, setupForm } from "./new-game.js";
 import { launch, tell } from "./notice.js";
@@ -35,9 +36,11 @@ function newGame(setup: Setup): Game {
 /** As KIF has it, in local time. */
 const now = () => new Date().toLocaleString("sv").replaceAll("-", "/");
 
-function outcomeText({ ending, winner }: Outcome): string {
-  const how = say(`ending-${ending}`);
-  return winner ? say("outcome-win", { winner: say(winner), how }) : say("outcome-draw", { how });
+const nameOf = ({ started }: Game) => `idaten-${started.replace(/\D/g, "")}`;
+
+function outcomeText({ ending, winner }: Outcome, { start }: Game): string {
+  const how = say(`ending-${ending}`), prefix = start === firstSetup().start ? "" : "handicap-";
+  return winner ? say("outcome-win", { winner: say(prefix + winner), how }) : say("outcome-draw", { how });
 }
 
 export class PlayScreen implements Screen {
@@ -47,7 +50,7 @@ export class PlayScreen implements Screen {
   #hint: string | undefined;
   #isTurned = false;
 
-  constructor(private readonly engines: Engines, private readonly review: (game: GameEntry, name: string) => Promise<void>) {
+  constructor(private readonly engines: Engines, private readonly library: Library, private readonly review: (id: string) => void) {
     this.#game = this.#kept.load();
     // The tab that moved also replies, so this one only follows, until it is looked at again.
     this.#kept.watch(() => {
@@ -64,7 +67,7 @@ export class PlayScreen implements Screen {
     const parts = { board: new Board(say), actions: html("div", { class: "actions fill" }), panel: html("div", { class: "stack" }) };
     this.#parts = parts;
     const { start, side, strength, name } = this.#game;
-    const form = setupForm(this.engines.rules.call("handicaps", {}), { start, side, strength, name }, (setup) => { this.#start(setup); });
+    const form = setupForm(this.engines.rules.call("handicaps", {}), { start, side, strength, name }, (setup) => { launch(this.#start(setup)); });
     this.#draw();
     launch(this.#reply());
     return columns([parts.board.element, parts.actions], html("section", { class: "side" }, parts.panel, form));
@@ -84,9 +87,11 @@ export class PlayScreen implements Screen {
     return !outcome && turn !== this.#game.side;
   }
 
-  #start(setup: Setup): void {
+  /** The last game goes to the library first. */
+  async #start(setup: Setup): Promise<void> {
     const isUnderWay = this.#game.moves.length > 1 && !this.#factsOf(this.#game).outcome;
     if (isUnderWay && !confirm(say("play-abandon"))) return;
+    if (this.#game.moves.length > 1) await this.library.add(this.#record(), nameOf(this.#game));
     this.#isTurned = false;
     this.#change(newGame(setup));
     this.#parts?.board.element.scrollIntoView({ block: "nearest" });
@@ -165,8 +170,7 @@ export class PlayScreen implements Screen {
         this.#draw();
       }),
     );
-    const status = outcome ? outcomeText(outcome) : say(!canMove ? "play-thinking" : facts.inCheck ? "play-your-move-in-check" : "play-your-move");
-    const name = `idaten-${game.started.replace(/\D/g, "")}`;
+    const status = outcome ? outcomeText(outcome, game) : say(!canMove ? "play-thinking" : facts.inCheck ? "play-your-move-in-check" : "play-your-move");
     const moves = html("ol", { id: "moves", class: "list", tabindex: 0, "aria-label": say("review-moves") }, ...japanese.map((text) => html("li", {}, text)));
     redraw(
       panel,
@@ -176,8 +180,8 @@ export class PlayScreen implements Screen {
       game.moves.length > 0 && html(
         "div",
         { class: "actions" },
-        action("review", true, () => { launch(this.review(this.#record(), name)); }),
-        action("save", true, () => { saveKif(name, this.engines.rules.call("kif", this.#record())); }),
+        action("review", true, () => { launch(this.library.add(this.#record(), nameOf(game)).then(this.review)); }),
+        action("save", true, () => { saveKif(nameOf(game), this.engines.rules.call("kif", this.#record())); }),
       ),
     );
     moves.scrollTop = moves.scrollHeight;

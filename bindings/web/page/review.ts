@@ -1,7 +1,7 @@
 // The user's games, each as `idaten analyse` would show it, with free moves.
 
 import { button, html, redraw, setChildren } from "#review/dom.js";
-import { type Explorer, Review, players } from "#review/review.js";
+import { type Explorer, type Place, Review, players } from "#review/review.js";
 import type { Engines } from "./engines.js";
 import { type Source, importer, saveKif } from "./files.js";
 import type { Library, StoredGame } from "./library.js";
@@ -13,7 +13,7 @@ import { Kept } from "./storage.js";
 const LIVE_LINES = 3, LIVE_MILLISECONDS = 20_000;
 
 export class ReviewScreen implements Screen {
-  readonly #kept = new Kept("review", () => ({ id: "" }));
+  readonly #kept = new Kept<{ id: string; place?: Place }>("review", () => ({ id: "" }));
   readonly #explorer: Explorer;
   #id = this.#kept.load().id;
   #parts: { bar: HTMLElement; body: HTMLElement; adder: HTMLDetailsElement } | undefined;
@@ -58,8 +58,8 @@ export class ReviewScreen implements Screen {
   }
 
   choose(id: string): void {
-    this.#id = this.library.wanted = id;
-    this.#kept.save({ id });
+    this.#id = id;
+    this.library.prefer(id);
     this.#draw();
   }
 
@@ -88,9 +88,12 @@ export class ReviewScreen implements Screen {
 
   #drawGame(): void {
     const game = this.library.games.get(this.#id), reviewed = game?.review?.games[0], { underWay } = this.library;
-    if (!this.#parts || (game && game === this.#shown?.game)) return;
+    if (!this.#parts || (reviewed && game.game === this.#shown?.game.game)) return;
     this.engines.cancel();
+    const id = this.#id, kept = this.#kept.load();
     this.#shown = reviewed && { game, review: new Review(reviewed, say, this.#explorer) };
+    if (kept.id !== id) this.#kept.save({ id });
+    this.#shown?.review.keepPlace(kept.id === id ? kept.place : undefined, (place) => { this.#kept.save({ id, place }); });
     const progress = html("progress", { value: underWay?.id === this.#id ? underWay.share : undefined });
     const waiting = game && html("div", { class: "card stack" }, html("h1", {}, players(game, say)), html("label", {}, say("library-reviewing"), progress));
     setChildren(this.#parts.body, this.#shown?.review.element ?? waiting ?? html("p", {}, say("review-welcome")));

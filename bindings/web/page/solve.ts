@@ -4,6 +4,7 @@ import { Board } from "#review/board.js";
 import { type Child, button, html, redraw } from "#review/dom.js";
 import { type Position, readSfen, writeSfen } from "#review/position.js";
 import type { Branch, Problem, Result } from "../engine/calls.js";
+import type { Remote } from "../engine/remote.js";
 import { BARE_KING, edit, hasKing, setKing } from "./editor.js";
 import type { Engines } from "./engines.js";
 import { type Source, importer, saveKif } from "./files.js";
@@ -23,6 +24,8 @@ export class SolveScreen implements Screen {
   #answer: Result<"solve"> | "working" | undefined;
   /** The moves that the board shows. With none, it can be edited. */
   #shown: string[] = [];
+  /** A search has a worker of its own, so that it goes on behind the other screens. */
+  #worker: Promise<Remote> | undefined;
 
   constructor(private readonly engines: Engines) {}
 
@@ -30,7 +33,6 @@ export class SolveScreen implements Screen {
     const [answer, options] = [html("div", { id: "answer", class: "stack" }), html("div", { class: "card stack" })];
     const parts = { board: new Board(say), actions: html("div", { class: "actions fill" }), answer, options };
     this.#parts = parts;
-    if (this.#answer === "working") this.#answer = undefined;
     this.#draw();
     const side = html("section", { class: "side" }, answer, options, importer(say("solve-paste"), (sources) => this.take(sources)));
     return columns([parts.board.element, parts.actions], side);
@@ -45,7 +47,8 @@ export class SolveScreen implements Screen {
     try {
       const { games: [first, ...more], warnings } = this.engines.rules.call("read", {}, await source.bytes());
       if (first) this.#change(this.engines.rules.call("problem", first));
-      tell(...warnings, ...(others.length + more.length ? [say("solve-only-first")] : []));
+      const cause = this.#problem.lineError;
+      tell(...warnings, ...(cause ? [say("solve-bad-line", { cause })] : []), ...(others.length + more.length ? [say("solve-only-first")] : []));
       this.#parts?.board.element.scrollIntoView({ block: "nearest" });
       return true;
     } catch (error) {
@@ -55,7 +58,7 @@ export class SolveScreen implements Screen {
   }
 
   #change(problem: Problem): void {
-    this.engines.cancel();
+    this.#endSearch();
     [this.#problem, this.#answer, this.#shown] = [problem, undefined, []];
     this.#kept.save(problem);
     this.#draw();
@@ -69,17 +72,26 @@ export class SolveScreen implements Screen {
 
   async #solve(check: boolean): Promise<void> {
     const { sfen, composed, defenderFirst, line } = this.#problem;
+    const worker = (this.#worker = this.engines.plainWorker());
     tell();
     [this.#answer, this.#shown] = ["working", []];
     this.#draw();
     try {
-      const answer = await this.engines.ask("solve", { position: `sfen ${sfen}`, composed, defenderFirst, line, check, milliseconds: MOST_MILLISECONDS });
-      if (answer) this.#answer = answer;
+      const answer = await (await worker).call("solve", { position: `sfen ${sfen}`, composed, defenderFirst, line, check, milliseconds: MOST_MILLISECONDS });
+      if (worker !== this.#worker) return;
+      this.#answer = answer;
     } catch (error) {
+      if (worker !== this.#worker) return;
       this.#answer = undefined;
       tell(causeOf(error));
     }
+    this.#endSearch();
     this.#draw();
+  }
+
+  #endSearch(): void {
+    void this.#worker?.then((worker) => { worker.terminate(); });
+    this.#worker = undefined;
   }
 
   #show(moves: string[]): void {
@@ -96,7 +108,7 @@ export class SolveScreen implements Screen {
     redraw(
       actions,
       button(say(isWorking ? "solve-stop" : "solve-go"), () => {
-        if (isWorking) this.engines.hurry();
+        if (isWorking) void this.#worker?.then((worker) => { worker.stop(); });
         else launch(this.#solve(false));
       }, { id: "solve", class: "primary" }),
       button(say("solve-check"), () => { launch(this.#solve(true)); }, { id: "check", disabled: isWorking }),

@@ -1,23 +1,14 @@
 // ShogiHome's engine.json, from what the built engine says of itself.
 
+import { ask, startEngine } from "./built.js";
+
 /** ShogiHome shows these options. The hash is capped for phones. @type {Record<string, number | undefined>} */
 const SHOWN = { Strength: undefined, MultiPV: undefined, USI_Hash: 256, USI_Ponder: undefined, USI_OwnBook: undefined };
 /** An id must never change. */
 const STRENGTHS = [12, 24, 33, 42, 51];
 
 export async function manifest() {
-  /** @type {unknown} */
-  const built = await import(new URL("../dist/engine/idaten.js", import.meta.url).href);
-  const engine = await /** @type {typeof import("../engine/index.js")} */ (built).default();
-  /** @type {string[]} */
-  const lines = [];
-  await new Promise((resolve) => {
-    engine.addMessageListener((line) => {
-      if (line === "usiok") resolve(undefined);
-      lines.push(line);
-    });
-    engine.postMessage("usi");
-  });
+  const engine = await startEngine(), lines = await ask(engine, "usi", "usiok");
   engine.terminate();
 
   const after = (/** @type {string} */ start) => lines.find((line) => line.startsWith(start))?.slice(start.length) ?? "";

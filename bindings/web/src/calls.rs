@@ -123,6 +123,7 @@ pub fn answer(call: Call, file: &[u8], usi: &mut SyncUsi, send: &mut dyn FnMut(&
                 "composed": problem.is_composed(),
                 "defenderFirst": problem.defender_moves_first(),
                 "filled": problem.has_filled_hand(),
+                "lineError": problem.line_error().map(|error| error.to_string()),
                 "line": usi_moves(problem.composers_line()),
             })
         }

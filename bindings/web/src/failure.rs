@@ -39,7 +39,8 @@ impl From<PositionError> for Failure {
 
 impl From<RecordError> for Failure {
     fn from(error: RecordError) -> Self {
-        Self::new("failure-record", json!({}), error)
+        let id = if error.line.is_some() { "failure-record-line" } else { "failure-record" };
+        Self::new(id, json!({ "line": error.line.unwrap_or(0), "detail": error.cause }), error)
     }
 }
 

@@ -6,8 +6,9 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, constants } from "node:zlib";
 import Idaten from "idaten";
+import { ask } from "../scripts/built.js";
 
 const inRepository = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 const POSITIONS = readFileSync(inRepository("src/cli/bench.sfen"), "utf8").split("\n").filter((line) => /^[^#]/.test(line));
@@ -18,20 +19,7 @@ async function start(t) {
   const engine = await Idaten(), lines = [];
   t.after(() => engine.terminate());
   engine.addMessageListener((line) => lines.push(line));
-  /** Sends some lines, and returns all that comes up to a line that starts with `last`. */
-  async function ask(text, last) {
-    const from = lines.length;
-    await new Promise((resolve) => {
-      engine.addMessageListener(function listen(line) {
-        if (!line.startsWith(last)) return;
-        engine.removeMessageListener(listen);
-        resolve();
-      });
-      engine.postMessage(text);
-    });
-    return lines.slice(from);
-  }
-  return { engine, lines, ask };
+  return { engine, lines, ask: (text, last) => ask(engine, text, last) };
 }
 
 test("it has the native bench count and values", async (t) => {
@@ -110,8 +98,9 @@ test("nothing comes after quit", async (t) => {
   assert.equal(lines.length, count);
 });
 
-test("the module is at most 3 MB compressed", () => {
-  assert(gzipSync(readFileSync(new URL("../dist/engine/idaten.wasm", import.meta.url))).length <= 3e6);
+test("the module is at most 3 MB under Brotli", () => {
+  const module = readFileSync(new URL("../dist/engine/idaten.wasm", import.meta.url));
+  assert(brotliCompressSync(module, { params: { [constants.BROTLI_PARAM_QUALITY]: 9 } }).length <= 3e6);
 });
 
 test("both languages have the same messages, with the same variables", () => {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import Idaten from "idaten";
+import { ask } from "../scripts/built.js";
 import { DEVICES, visit } from "./browser.js";
 
 const BAD_NAME = '<img src=x onerror="throw 1">';
@@ -9,10 +10,7 @@ const RECORD = `先手：${BAD_NAME}\n後手：花子\n*</script><b>注</b>\n▲
 const game = (start, moves = [], side = "black") => ({ local: { "idaten.play": { version: 1, start, moves, side, strength: 33 } } });
 
 async function bestMove(engine, moves) {
-  return new Promise((resolve) => {
-    engine.addMessageListener((line) => line.startsWith("bestmove") && resolve(line.split(" ")[1]));
-    engine.postMessage(`position startpos moves ${moves.join(" ")}\ngo nodes 5000`);
-  });
+  return (await ask(engine, `position startpos moves ${moves.join(" ")}\ngo nodes 5000`, "bestmove")).at(-1).split(" ")[1];
 }
 
 for (const [size, device] of Object.entries(DEVICES)) describe(size, { concurrency: 2 }, () => {
@@ -54,6 +52,7 @@ for (const [size, device] of Object.entries(DEVICES)) describe(size, { concurren
     assert.match(readFileSync(await download.path(), "utf8"), /<b>注<\/b>[^]*３三角成\(88\)[^]*悪手[^]*変化：3手/);
 
     await page.reload();
+    await until("#now", /同.?桂/);
     await page.click("#tab-learn");
     await page.selectOption("#player", BAD_NAME);
     await until("#title", words("1 played, 0 won, 1 lost", "1局 0勝 1敗"));
@@ -111,6 +110,15 @@ describe("on a desktop", { concurrency: 2 }, () => {
     await page.click("#language");
     await page.reload();
     await until("#status", "投了で先手の勝ち");
+  });
+
+  test("a new game keeps the last one, which another tab sees", async (t) => {
+    const { page, context } = await open(t, "play", game("lnsgkgsnl/1r5b1/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL b - 1", ["7g7f", "3c3d"]));
+    const other = await context.newPage();
+    await other.goto(page.url().replace("#play", "#review"));
+    await other.waitForSelector("main");
+    await page.click("#start");
+    await other.locator("#moves").filter({ hasText: "３四歩" }).waitFor();
   });
 
   test("games end by repetition, perpetual check and declaration", async (t) => {

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::analysis::solution::is_solution_of;
+use crate::analysis::solution::progress_of;
 use crate::cli::save::{self, cannot_write};
+use crate::messages::{Language, message};
 use crate::play::{MateProblem, MateReport};
 use crate::record::Format;
 use crate::sys::file::WriteLock;
@@ -45,10 +46,15 @@ impl<'a> Destination<'a> {
         Ok(destination)
     }
 
-    pub fn save(&self, index: usize, problem: &MateProblem, report: &MateReport) -> Result<()> {
-        let path = self.file(index);
+    pub fn save(&self, index: usize, problem: &MateProblem, report: &MateReport, language: Language) -> Result<()> {
+        let (path, claim) = (self.file(index), self.claim(index, problem)?);
+        let is_behind = |old: [u8; 2]| old.iter().zip(report.progress()).any(|(&old, new)| new < old);
+        if !self.is_forced && earlier_progress(&path, problem).is_some_and(is_behind) {
+            note!("{}", language.say(message!("mate-kept", path = path.display().to_string())));
+            return Ok(());
+        }
         let bytes = save::encode(&[report.to_game(problem).record().clone()], Format::Kif, &path)?;
-        self.claim(index, problem)?.replace(|out| out.write_all(&bytes)).with_context(|| cannot_write(&path))
+        claim.replace(|out| out.write_all(&bytes)).with_context(|| cannot_write(&path))
     }
 
     fn file(&self, index: usize) -> PathBuf {
@@ -57,11 +63,17 @@ impl<'a> Destination<'a> {
 
     fn claim(&self, index: usize, problem: &MateProblem) -> Result<WriteLock> {
         let path = self.file(index);
-        let is_ours = |old: &Path| matches!(save::read_if_canonical(old, Format::Kif).as_deref(), Some([old]) if is_solution_of(old, problem));
+        let is_ours = |old: &Path| earlier_progress(old, problem).is_some();
         let claim = || {
             let claim = WriteLock::named(&path, [self.source], self.is_forced)?;
             claim.ensure_ours("it holds more than an earlier solution of this problem", is_ours).map(|()| claim)
         };
         claim().with_context(|| cannot_write(&path))
     }
+}
+
+fn earlier_progress(path: &Path, problem: &MateProblem) -> Option<[u8; 2]> {
+    // Reading a pipe would wait for a writer.
+    let games = path.is_file().then(|| save::read_if_canonical(path, Format::Kif))??;
+    if let [old] = &games[..] { progress_of(old, problem) } else { None }
 }

@@ -8,7 +8,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use destination::Destination;
 use indicatif::{ProgressBar, ProgressStyle};
 use report::Reporter;
@@ -74,6 +74,9 @@ impl Arguments {
         if let Some(line) = &self.line {
             problem = problem.with_composers_line(line).context("--line")?;
         }
+        if let Some(error) = problem.line_error().filter(|_| self.check) {
+            bail!("the record's solution cannot be checked: {error}");
+        }
         // Given on the command line, the option decides for composed problems too.
         if self.options.names("OmitFutileInterpositions") {
             problem = problem.composed(false);
@@ -127,7 +130,7 @@ pub fn run(arguments: &Arguments, language: Language, out: &mut dyn Write) -> Re
     let done = jobs.run(engines, &interrupts, |index, solved| {
         // Saving comes first, in case nobody is reading.
         if let (Some(destination), Ok((problem, report))) = (&destination, &solved) {
-            bar.suspend(|| destination.save(index, problem, report))?;
+            bar.suspend(|| destination.save(index, problem, report, language))?;
         }
         bar.inc(1);
         Ok(bar.suspend(|| reporter.add(&entries[index].location(), solved, out))?)

@@ -20,6 +20,7 @@ mate-composed = solving by composers' rules, without futile interpositions
 mate-totals = { $count } problems in { $seconds } s: { $mates } mate, { $none } no mate, { $undecided } undecided, { $bad } bad
 mate-check-totals = { $sound } sound, { $unsound } unsound, { $undecided } undecided
 mate-checked = { $soundness }, { $finding }
+mate-kept = { $path } is kept, since it holds more than was decided this time. --force replaces it
 mate-unread = { $bad } of the { $count } positions could not be read
 mate-interrupted = interrupted, with { $left } problems left
 

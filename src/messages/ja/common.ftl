@@ -99,7 +99,7 @@ board-square = { $square } { $piece }
 board-empty = 空き
 board-hand = { $side }の持駒 { $piece } { $count }枚
 board-promote = 成る
-board-keep = 成らない
+board-keep = 不成
 
 ## One player's games
 

@@ -20,6 +20,7 @@ mate-composed = 詰将棋の規則で解きます（無駄合は数えません�
 mate-totals = { $count }問、{ $seconds }秒: 詰み { $mates }、不詰 { $none }、未確定 { $undecided }、読めない局面 { $bad }
 mate-check-totals = 完全作 { $sound }、不完全作 { $unsound }、未確定 { $undecided }
 mate-checked = { $soundness }、{ $finding }
+mate-kept = { $path } には今回より確かな結果があるため、上書きしません（--force で上書き）
 mate-unread = { $count }局面のうち{ $bad }局面を読めませんでした
 mate-interrupted = 中断しました。残りは{ $left }問です
 

@@ -28,8 +28,9 @@ Limits = tuple[int | None, int | None, int | None]
 class Analysis(Iterator[Progress]):
     """A running search, as a stream of progress. The last item is its `SearchResult`."""
 
-    def __init__(self, stream: _core.Stream) -> None:
-        self._stream = stream
+    def __init__(self, stream: _core.Stream, engine: _core.Engine) -> None:
+        # The search would end with its engine.
+        self._stream, self._engine = stream, engine
 
     def __next__(self) -> Progress:
         try:
@@ -59,7 +60,7 @@ class Engine:
     """
 
     def __init__(self, **options: Option) -> None:
-        self._engine, self._turn = _core.Engine(), threading.Lock()
+        self._engine, self._lock, self._multipv = _core.Engine(), threading.RLock(), 1
         self._threads, self._is_prepared = os.cpu_count() or 1, False
         for name, value in {"USI_OwnBook": False, **options}.items():
             self.set_option(name, value)
@@ -69,13 +70,22 @@ class Engine:
         self._engine.set_option(name, os.fspath(value) if isinstance(value, os.PathLike) else str(value))
         if name.lower() == "threads":
             self._threads = int(str(value))
+        if name.lower() == "multipv":
+            self._multipv = int(str(value))
         self._is_prepared = False
+
+    @property
+    def _turn(self) -> threading.RLock:
+        # After a fork, the lock may be held by a thread that is not there.
+        self._engine.check_process()
+        return self._lock
 
     def new_game(self) -> None:
         """Forgets earlier searches, and loads what the options ask for."""
-        for warning in self._engine.prepare():
-            warnings.warn(warning, stacklevel=2)
-        self._is_prepared = True
+        with self._turn:
+            for warning in self._engine.prepare():
+                warnings.warn(warning, stacklevel=2)
+            self._is_prepared = True
 
     def evaluate(self, position: Position) -> int:
         """The network's value for the side to move, with no search. It is on the scale of PSV, where a pawn is 90."""
@@ -88,7 +98,7 @@ class Engine:
         nodes: int | None = None,
         movetime: int | None = None,
         depth: int | None = None,
-        multipv: int = 1,
+        multipv: int | None = None,
         moves: Iterable[Move | str] = (),
     ) -> SearchResult:
         """Searches until the first limit, or for a second. `movetime` is in milliseconds, and `moves` are those to choose from."""
@@ -104,7 +114,7 @@ class Engine:
         nodes: int | None = None,
         movetime: int | None = None,
         depth: int | None = None,
-        multipv: int = 1,
+        multipv: int | None = None,
         moves: Iterable[Move | str] = (),
     ) -> Analysis:
         """The same as a stream. With no limit it runs until it is stopped or dropped, or another search starts."""
@@ -113,13 +123,13 @@ class Engine:
             return self._start(position, limits, multipv, moves, is_infinite=not any(limits))
 
     def _start(
-        self, position: Position, limits: Limits, multipv: int, moves: Iterable[Move | str], is_infinite: bool
+        self, position: Position, limits: Limits, multipv: int | None, moves: Iterable[Move | str], is_infinite: bool
     ) -> Analysis:
         self._prepare(multipv)
-        return Analysis(self._engine.go(position, limits, list(moves), is_infinite))
+        return Analysis(self._engine.go(position, limits, list(moves), is_infinite), self._engine)
 
-    def _prepare(self, multipv: int = 1) -> None:
-        self._engine.set_option("MultiPV", str(multipv))
+    def _prepare(self, multipv: int | None = 1) -> None:
+        self._engine.set_option("MultiPV", str(self._multipv if multipv is None else multipv))
         if not self._is_prepared:
             self.new_game()
 
@@ -156,7 +166,6 @@ class Engine:
         if not isinstance(game, Game):
             raise TypeError("review takes a Game")
         limits = _limits(nodes, movetime, depth)
-        self._engine.set_option("MultiPV", "1")
         data, html, tree = self._engine.review(game._tree, limits if any(limits) else (None, 170, None), 40)
         return review_from(json.loads(data)["games"][0], Game._of(tree), html)
 

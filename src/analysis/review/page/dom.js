@@ -50,6 +50,7 @@ export function redraw(element, ...children) {
   const controls = () => [...element.querySelectorAll("button, input, select, textarea")];
   const { activeElement } = document, place = activeElement ? controls().indexOf(activeElement) : -1;
   setChildren(element, ...children);
-  const heir = controls().find((it) => it.id && it.id === activeElement?.id) ?? controls()[place];
+  const heirs = [controls().find((it) => it.id && it.id === activeElement?.id), controls()[place], ...controls()];
+  const heir = heirs.find((it) => it && !it.matches(":disabled"));
   if (place >= 0 && heir instanceof HTMLElement) heir.focus({ preventScroll: true });
 }

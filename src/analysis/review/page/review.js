@@ -16,6 +16,7 @@ import { readSfen } from "./position.js";
  *   ending: string | null, outcome?: { japanese: string } | null, start: Analysed, moves: Played[] }} ReviewedGame
  * @typedef {{ from: number, moves: string[], japanese: string[], plies: number }} Detour
  *   Moves off the game, from the position after `from` of its moves. The board shows the first `plies`.
+ * @typedef {{ at: number, detour?: Detour, flipped: boolean }} Place
  * @typedef {object} Explorer What free moves need. A position is a USI `position` line.
  * @property {(position: string) => { legal: string[], japanese: string[] }} facts
  * @property {(position: string, onLines: (lines: Variation[]) => void) => void} analyse Stops any earlier analysis.
@@ -50,6 +51,8 @@ export class Review {
   /** The engine's lines for the board's position, in a detour. @type {Variation[]} */
   #live = [];
   #flipped = false;
+  /** @type {((place: Place) => void) | undefined} */
+  #onPlace;
   #now = html("div", { id: "now" });
   #liveBox = html("div", { id: "live" });
   #graph;
@@ -109,6 +112,13 @@ export class Review {
     this.go(0);
   }
 
+  /** Goes to a place, and tells of each later one. @param {Place | undefined} place @param {(place: Place) => void} onPlace */
+  keepPlace(place, onPlace) {
+    this.#onPlace = onPlace;
+    this.#flipped = place?.flipped ?? false;
+    if (place) this.go(place.at, place.detour);
+  }
+
   /** @param {KeyboardEvent} event */
   onKey(event) {
     const isTyping = event.target instanceof Element && event.target.matches("input, select, textarea");
@@ -140,6 +150,7 @@ export class Review {
     this.#showFindings();
     this.#showGraph();
     this.#showPlace();
+    this.#onPlace?.({ at: this.#at, detour, flipped: this.#flipped });
   }
 
   /** @param {number} by */
@@ -226,6 +237,7 @@ export class Review {
       detour && html("p", {}, button(`← ${say("review-return")}`, () => { this.go(at); })),
       position.comments.length > 0 && html("p", { class: "comment faint" }, position.comments.join("\n")),
     );
+    this.#now.classList.toggle("tall", Boolean(detour && this.#explorer));
     this.#showLive();
   }
 
@@ -275,9 +287,11 @@ export class Review {
   }
 
   #showPlace() {
+    const focused = this.#buttons.find((step) => step === document.activeElement);
     this.#buttons.forEach((step, index) => {
       step.disabled = !this.#detour && this.#at === (index < 2 ? 0 : this.#game.moves.length);
     });
+    if (focused?.disabled) this.#buttons.find((step) => !step.disabled)?.focus({ preventScroll: true });
     for (const list of this.element.querySelectorAll(".list")) {
       for (const row of list.querySelectorAll("button")) {
         const isCurrent = Number(row.dataset.at) === this.#at, above = row.offsetTop - list.scrollTop;
