@@ -20,7 +20,7 @@ use crate::simd::{Simd, Vectorised};
 use crate::types::{Hand, MoveList};
 
 /// The nodes between two checks of the clock, the table's load and the other threads.
-const POLL_NODES: u64 = 512;
+pub const POLL_NODES: u64 = 512;
 /// With several threads, the nodes between two restarts from the root, besides a few for each ply of the way back.
 const RESTART_NODES: u64 = 4096;
 /// Virtual proof numbers apply only to nodes that have taken this much work.

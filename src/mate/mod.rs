@@ -19,6 +19,7 @@ mod prover;
 mod pv;
 mod ranking;
 mod result;
+mod scout;
 mod shared;
 mod signals;
 mod solver;
@@ -27,6 +28,7 @@ mod verdict;
 
 pub use finding::{Branch, Finding, FindingKind, ProblemCheck, Soundness};
 pub use in_one::mate_in_one;
+pub use scout::{Scout, Sighting};
 pub use signals::Signals;
 pub use solver::{Goal, Solver, Task};
 pub use verdict::{MateVerdict, Solution};

@@ -5,7 +5,7 @@
 //! Any other check pays for both plies.
 
 use crate::board::Board;
-use crate::types::{Hand, Move, Origin, Piece, PieceKind, Random, Square};
+use crate::types::{Color, Hand, Move, Origin, Piece, PieceKind, Random, Square};
 
 /// A Zobrist key of the board, the side to move and any interposition, relative to the root. The table keeps 96 bits of
 /// it, since the board's own 64 would collide in a long search.
@@ -79,6 +79,25 @@ impl Node {
             is_or_node,
             interposition: None,
         }
+    }
+
+    /// An OR node whose key does not depend on the root, so that one table can serve a whole game.
+    ///
+    /// Hand dominance holds only for one attacker and one set of pieces, so the key has both.
+    pub fn in_game(board: &Board) -> Self {
+        let (attacker, mut counts) = (board.side_to_move(), [0; 8]);
+        let mut board_key = 0;
+        for (square, piece) in board.occupied().into_iter().filter_map(|square| Some((square, board.piece_at(square)?)))
+        {
+            board_key ^= ZOBRIST[piece.index()][square];
+            counts[piece.kind().unpromoted() as usize] += 1;
+        }
+        Color::ALL
+            .into_iter()
+            .flat_map(|color| board.hand(color).iter())
+            .for_each(|(kind, count)| counts[kind as usize] += count);
+        board_key ^= random_key(&mut Random::new(u64::from_le_bytes(counts) << 1 | attacker as u64 | 1 << 63));
+        Self { key: NodeKey { board_key, hand: board.hand(attacker) }, ..Self::root(board, true) }
     }
 
     /// The plies that an edge counts for.

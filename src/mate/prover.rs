@@ -44,13 +44,21 @@ pub struct Prover<'a> {
     shared: &'a Shared,
     searcher: DfpnSearcher<'a>,
     skips_futile: bool,
+    /// The most nodes for finding a lost proof again.
+    pub proof_budget: u64,
     /// Answers that took work, which garbage collection must not take away.
     answers: HashMap<(NodeKey, u16), Answer>,
 }
 
 impl<'a> Prover<'a> {
     pub fn new(shared: &'a Shared, slots: &'a [Slot], skips_futile: bool) -> Self {
-        Self { shared, searcher: DfpnSearcher::new(shared, slots, 0), skips_futile, answers: HashMap::new() }
+        Self {
+            shared,
+            searcher: DfpnSearcher::new(shared, slots, 0),
+            skips_futile,
+            proof_budget: NO_BUDGET,
+            answers: HashMap::new(),
+        }
     }
 
     pub fn nodes(&self) -> u64 {
@@ -71,6 +79,11 @@ impl<'a> Prover<'a> {
     /// Whether a node is mate within `limit` plies.
     pub fn ask(&mut self, node: &Node, limit: u16, budget: u64) -> Answer {
         self.answer(&self.query(node, limit), budget)
+    }
+
+    /// Whether the table already holds a mate.
+    pub fn is_proven(&self, node: &Node) -> bool {
+        self.searcher.look_up(&self.query(node, ANY_LENGTH)).is_some_and(|result| result.is_mate)
     }
 
     /// Whether a node is mate within `limit` plies if `edge` is played. The plies of the answer count from the node.
@@ -107,7 +120,7 @@ impl<'a> Prover<'a> {
 
     /// The best move that is known at a node that is mate within `limit`. A stop ends it only if the proof has been lost.
     pub fn proof(&mut self, node: &Node, limit: u16) -> Option<RootResult> {
-        self.search(&self.query(node, limit), NO_BUDGET).filter(|result| result.is_mate)
+        self.search(&self.query(node, limit), self.proof_budget).filter(|result| result.is_mate)
     }
 
     fn query(&self, node: &Node, limit: u16) -> Query {

@@ -75,6 +75,7 @@ impl Plan {
             multi_pv: options.multi_pv as usize,
             depth: limits.depth.unwrap_or(MAX_DEPTH),
             nodes: limits.nodes.unwrap_or(u64::MAX),
+            uses_solver: level.is_none(),
             params: options.params,
         };
         let [game_seed, seed] = match Rng::with_seed(options.seed as u64).u64(..) {

@@ -3,6 +3,7 @@
 use super::node_type::Root;
 use super::pvs::search;
 use super::report::{PvLine, Report};
+use super::root_moves::Watch;
 use super::task::MAX_DEPTH;
 use super::tt::TtEntry;
 use super::value::is_estimate;
@@ -22,7 +23,8 @@ pub(super) fn iterative_deepening(w: &mut Worker<impl Simd>, on_report: &mut dyn
     w.history.decay_main(w.params.history_kept());
 
     let multi_pv = w.task.multi_pv.clamp(1, w.root.moves.len());
-    let mut completed = None;
+    let (mut completed, mut own_mate) = (None, Watch::default());
+    own_mate.attack(w);
     for depth in 1..=w.task.depth.clamp(1, MAX_DEPTH) {
         w.root.depth = depth as i32;
         // A win that is not found again in twice its length was a false one from the TT.
@@ -36,6 +38,7 @@ pub(super) fn iterative_deepening(w: &mut Worker<impl Simd>, on_report: &mut dyn
             }
             w.root.sort(0..pv_index + 1);
         }
+        own_mate.attack(w);
         on_report(completed.insert(report(w, true)).clone());
     }
     report(w, true)

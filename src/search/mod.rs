@@ -8,6 +8,7 @@
 mod correction;
 mod deepening;
 mod history;
+mod mate_watch;
 mod move_picker;
 mod move_scorer;
 mod node_type;

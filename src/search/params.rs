@@ -63,6 +63,9 @@ impl Params {
 params! {
     aspiration_window: 32, 5, 80;
 
+    solver_attack_share: 48, 0, 128;
+    solver_defence_share: 12, 0, 64;
+
     razor_base: 357, 50, 900;
     razor_per_depth_squared: 241, 50, 700;
     reverse_futility_per_depth: 119, 40, 220;

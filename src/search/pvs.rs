@@ -3,6 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::history::QuietIndex;
+use super::mate_watch::defend;
 use super::move_picker::MovePicker;
 use super::node_type::{NodeType, NonPv, Pv};
 use super::outlined::{legal_move, see_ge};
@@ -392,8 +393,11 @@ fn search_node<N: NodeType>(
             return 0;
         }
 
-        // Step 19. A new best move.
+        // Step 19. A new best move. At the root, the mate solver checks it first.
         if N::ROOT {
+            if move_count == 1 || value > alpha {
+                value = defend(w, &child, move_count, value);
+            }
             w.root.update(move_count, value, (alpha, beta), w.nodes - nodes_before, &w.pv[1]);
         }
         best_value = best_value.max(value);

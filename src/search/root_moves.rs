@@ -8,12 +8,23 @@ use super::value::{SUPERIOR_SHOWN, is_estimate};
 use crate::types::score::{INFINITE, is_decisive, is_loss};
 use crate::types::{Move, Value};
 
+/// What is known of one side's mate in one position.
+#[derive(Default)]
+pub(super) struct Watch {
+    /// The shortest so far: its most plies, and a line.
+    pub mate: Option<(u16, Vec<Move>)>,
+    pub is_settled: bool,
+    pub nodes: u64,
+}
+
 pub(super) struct RootMove {
     pub mv: Move,
     /// For sorting: its value in the current window, or `-INFINITE` if it was no better than an earlier move.
     pub value: Value,
     /// From the last search in which it had a value.
     pub line: Option<PvLine>,
+    /// The opponent's mate after it.
+    pub threat: Watch,
     nodes: u64,
 }
 
@@ -26,12 +37,17 @@ pub(super) struct RootMoves {
     pub selective_depth: usize,
     /// The quickest forced win that this search or an earlier one has found. Reductions can hide it from an iteration.
     pub proven_win: Option<PvLine>,
+    /// The mate solver's, which needs no second look.
+    pub solved_win: Option<PvLine>,
 }
 
 impl RootMoves {
     pub fn new(moves: Vec<Move>) -> Self {
-        let moves = moves.into_iter().map(|mv| RootMove { mv, value: -INFINITE, line: None, nodes: 0 }).collect();
-        Self { moves, pv_index: 0, depth: 0, selective_depth: 0, proven_win: None }
+        let moves = moves
+            .into_iter()
+            .map(|mv| RootMove { mv, value: -INFINITE, line: None, threat: Watch::default(), nodes: 0 })
+            .collect();
+        Self { moves, pv_index: 0, depth: 0, selective_depth: 0, proven_win: None, solved_win: None }
     }
 
     /// Best first. The sort is stable, so moves without a value keep their order.
@@ -79,6 +95,16 @@ impl RootMoves {
             && !lines.first().is_some_and(|line| line.proves_win() && line.value >= win.value)
         {
             lines = vec![PvLine { depth: self.depth as u32, ..win.clone() }];
+        }
+        if let Some(win) = &self.solved_win
+            && !lines.first().is_some_and(|line| line.proves_win() && line.value >= win.value)
+        {
+            lines.retain(|line| line.moves[0] != win.moves[0]);
+            lines.insert(
+                0,
+                PvLine { depth: self.depth as u32, selective_depth: self.selective_depth as u32, ..win.clone() },
+            );
+            lines.truncate(multi_pv);
         }
         Report { lines, is_complete, effort: self.moves[0].nodes as f64 / nodes.max(1) as f64 }
     }

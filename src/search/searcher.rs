@@ -11,6 +11,7 @@ use super::tt::TranspositionTable;
 use super::worker::{ThreadData, Worker};
 use crate::board::KeyHistory;
 use crate::eval::{Evaluation, Evaluator};
+use crate::mate::Scout;
 use crate::simd::{Simd, Tier, Vectorised};
 use crate::sys::{OutOfMemory, Pages};
 
@@ -37,7 +38,14 @@ impl Searcher {
         place: usize,
     ) -> Result<Self, OutOfMemory> {
         let (evaluator, history) = (Evaluator::new(evaluation), Pages::zeroed(1)?);
-        let data = ThreadData { tier, evaluator, history, correction, key_history: KeyHistory::new() };
+        let data = ThreadData {
+            tier,
+            evaluator,
+            history,
+            correction,
+            key_history: KeyHistory::new(),
+            scout: Scout::new(tier)?,
+        };
         let mut searcher = Self { evaluation: evaluation.clone(), data, place };
         // Also maps the pages now, rather than on the clock.
         searcher.clear();
@@ -54,6 +62,7 @@ impl Searcher {
     pub fn clear(&mut self) {
         bytemuck::fill_zeroes(&mut self.data.history);
         self.data.correction.clear_part(self.place);
+        self.data.scout.clear();
     }
 
     /// Searches on the calling thread, which needs [`STACK_SIZE`], and returns the result and the node count.

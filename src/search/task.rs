@@ -20,11 +20,13 @@ pub struct Task {
     pub depth: u32,
     /// Counted over all threads.
     pub nodes: u64,
+    /// Whether the mate solver helps at the root.
+    pub uses_solver: bool,
     pub params: Params,
 }
 
 impl Task {
-    /// One PV, under the default rules, with no limit.
+    /// One PV, under the default rules, with no limit and no solver.
     pub fn new(position: Position) -> Self {
         Self {
             position,
@@ -35,6 +37,7 @@ impl Task {
             multi_pv: 1,
             depth: MAX_DEPTH,
             nodes: u64::MAX,
+            uses_solver: false,
             params: Params::default(),
         }
     }

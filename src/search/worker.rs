@@ -19,6 +19,7 @@ use super::tt::{TranspositionTable, TtView};
 use super::value::{EVAL_LIMIT, SUPERIOR};
 use crate::board::{Board, Declaration, EnteringKingRule, KeyHistory, Promotions, Repetition};
 use crate::eval::Evaluator;
+use crate::mate::Scout;
 use crate::simd::{Simd, Tier};
 use crate::sys::Pages;
 use crate::types::score::{MAX_PLY, mate_in, mated_in};
@@ -36,6 +37,7 @@ pub(super) struct ThreadData {
     pub history: Pages<Histories>,
     pub correction: Arc<SharedCorrectionHistory>,
     pub key_history: KeyHistory,
+    pub scout: Scout,
 }
 
 pub(super) struct Worker<'a, S> {
@@ -49,6 +51,7 @@ pub(super) struct Worker<'a, S> {
     /// The evaluator's, which may be wider than `simd`.
     tier: Tier,
     key_history: &'a mut KeyHistory,
+    pub scout: &'a Scout,
 
     signals: &'a Signals,
     pub thread: usize,
@@ -94,6 +97,7 @@ impl<'a, S: Simd> Worker<'a, S> {
             evaluator: &mut data.evaluator,
             tier: data.tier,
             key_history: &mut data.key_history,
+            scout: &data.scout,
             signals,
             thread,
             counter: signals.counter(thread),
@@ -157,14 +161,30 @@ impl<'a, S: Simd> Worker<'a, S> {
         self.key_history.pop();
     }
 
+    /// Under the try rule a king could win by running from a check, which the solver does not know.
+    pub fn uses_solver(&self) -> bool {
+        self.task.uses_solver && self.entering_king != EnteringKingRule::Try
+    }
+
+    /// Counts the solver's nodes.
+    pub fn add_nodes(&mut self, nodes: u64) {
+        self.nodes += nodes;
+        self.counter.store(self.nodes, Relaxed);
+        self.check_limits();
+    }
+
+    /// Reading the other threads' counters costs them their cache lines, so it is done only under a node limit.
+    pub fn nodes_left(&self) -> u64 {
+        match self.task.nodes {
+            u64::MAX => u64::MAX,
+            limit => limit.saturating_sub(self.signals.nodes()),
+        }
+    }
+
     /// Sets [`stopped`](Self::stopped), and stops the other threads, if time or nodes have run out.
     #[cold]
     pub fn check_limits(&mut self) {
-        // Reading the other threads' counters costs them their cache lines, so it is done only under a node limit.
-        let nodes_left = match self.task.nodes {
-            u64::MAX => u64::MAX,
-            limit => limit.saturating_sub(self.signals.nodes()),
-        };
+        let nodes_left = self.nodes_left();
         if !self.signals.is_stopped() && (nodes_left == 0 || self.signals.is_time_up()) {
             self.signals.stop();
         }
