@@ -53,8 +53,10 @@ impl Setup {
     /// test positions have more rooks and bishops than a set does. Pawns may start doubled or on the last rank, as they
     /// do in some composed problems.
     pub fn build(&self) -> Result<Board, PositionError> {
+        let mut counts = PieceKind::ALL.map(|kind| usize::from(self.hands[0][kind]) + usize::from(self.hands[1][kind]));
+        self.squares.iter().flatten().for_each(|piece| counts[piece.kind().unpromoted()] += 1);
         for kind in PieceKind::IN_HAND {
-            let (count, limit) = (self.count(kind), usize::from(kind.in_set().max(4)));
+            let (count, limit) = (counts[kind], usize::from(kind.in_set().max(4)));
             if count > limit {
                 return Err(PositionError::TooMany { kind, count, limit });
             }

@@ -109,7 +109,7 @@ describe("on a desktop", { concurrency: 2 }, () => {
     await until("#status", "Black wins by resignation");
     await page.click("#language");
     await page.reload();
-    await until("#status", "投了で先手の勝ち");
+    await until("#status", "投了で下手の勝ち");
   });
 
   test("a new game keeps the last one, which another tab sees", async (t) => {

@@ -74,6 +74,7 @@ struct Played {
 #[derive(Deserialize)]
 struct Analysed {
     sfen: String,
+    score: Value,
     best: Vec<String>,
     best_japanese: Vec<String>,
 }
@@ -110,7 +111,9 @@ impl PlayerSummary {
     }
 
     fn add(&mut self, game: &ReviewedGame, color: &str) -> serde_json::Result<()> {
-        let winner = game.outcome["winner"].as_str();
+        // Some records stop at the mate, with no word of it.
+        let mate = game.moves.last().map(|last| &last.after.score).filter(|score| score["mate"] == 0);
+        let winner = game.outcome["winner"].as_str().or_else(|| mate?["winner"].as_str());
         self.games += 1;
         self.wins += usize::from(winner == Some(color));
         self.losses += usize::from(winner.is_some_and(|winner| winner != color));

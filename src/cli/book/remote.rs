@@ -52,7 +52,9 @@ impl<'a> Driver<'a> {
         let changed = engine.options().into_owned().current().into_iter().zip(Options::specs());
         let mut settings = Vec::from_iter(changed.filter(|(now, default)| now != default).filter_map(|(now, _)| {
             let value = match now.kind {
-                _ if ["Threads", "NumaPolicy", "LS_BUCKET_MODE"].contains(&now.name) => return None,
+                _ if ["Threads", "NumaPolicy", "LS_BUCKET_MODE", "Hash", "USI_Hash"].contains(&now.name) => {
+                    return None;
+                }
                 OptionKind::Spin { default, .. } => default.to_string(),
                 OptionKind::Check { default } => default.to_string(),
                 OptionKind::Combo { default, .. } => default,
@@ -60,6 +62,7 @@ impl<'a> Driver<'a> {
             };
             Some(format!("{}={value}", now.name))
         }));
+        settings.push(format!("USI_Hash={}", engine.options().hash));
         match (&chosen.evaluation, chosen.loaded.as_ref().and_then(|loaded| Some((loaded.request.as_ref()?, loaded)))) {
             (Evaluation::Network { network, scale }, Some((request, loaded))) => {
                 files.insert("network".into(), serde_json::to_value(&request.path)?);

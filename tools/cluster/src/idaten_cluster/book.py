@@ -48,7 +48,10 @@ class Build(Iterator[Batch]):
 def run(flags: list[str], engine: str, cluster: Cluster) -> None:
     # In a session of its own, the build outlives a signal to the driver for long enough to save the book.
     process = subprocess.Popen(
-        [engine, "book", "build", "--driven", *flags], stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+        [engine, "book", "build", "--driven", *flags],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        start_new_session=True,
     )
     build = Build(process)
     try:
