@@ -4,6 +4,7 @@ import _thread
 import os
 import re
 import runpy
+import signal
 import threading
 from pathlib import Path
 
@@ -113,6 +114,8 @@ def test_bad_input_names_its_cause(engine, act, cause):
     ],
 )
 def test_ctrl_c_stops_a_call_from_which_the_gil_is_free(engine, records, act):
+    # A shell starts its background jobs with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.2, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         act(engine, records)
