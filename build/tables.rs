@@ -28,7 +28,7 @@ fn array(len: usize, item: impl Fn(usize) -> String) -> String {
 }
 
 fn bitboard(set: u128) -> String {
-    format!("Bitboard({set:#x})")
+    format!("Bitboard::from_bits({set:#x})")
 }
 
 fn lines(lines: &[Magic; 4]) -> String {

@@ -19,7 +19,7 @@ impl Magic {
     /// For any line but a file.
     #[inline(always)]
     fn attacks_across_files(&self, square: Square, occupied: Bitboard) -> Bitboard {
-        self.attacks((occupied.0 >> 9) as u64, &FILE_FILLS[square.file_index()])
+        self.attacks((occupied.bits() >> 9) as u64, &FILE_FILLS[square.file_index()])
     }
 }
 
@@ -109,8 +109,7 @@ pub fn king(square: Square) -> Bitboard {
 #[inline(always)]
 pub fn file(square: Square, occupied: Bitboard) -> Bitboard {
     let line = &LINES[square].file;
-    let blockers = (occupied & line.squares).0;
-    line.attacks(blockers as u64 | (blockers >> 64) as u64, &RANK_FILLS[square.rank_index()])
+    line.attacks((occupied & line.squares).folded(), &RANK_FILLS[square.rank_index()])
 }
 
 #[inline(always)]

@@ -74,7 +74,7 @@ impl Board {
     /// For the side to move.
     #[inline(always)]
     pub fn declaration(&self, rule: EnteringKingRule) -> Declaration {
-        match self.kings[self.side] {
+        match self.king(self.side) {
             Some(king) if Bitboard::promotion_zone(self.side).contains(king) => self.count_declaration(rule),
             _ => Declaration::False,
         }
@@ -116,7 +116,7 @@ impl Board {
     /// The move that wins at once under the try rule, if there is one.
     pub fn winning_try(&self) -> Option<Move> {
         let goal = Self::try_square(self.side);
-        let king = self.kings[self.side].filter(|&king| attacks::king(king).contains(goal))?;
+        let king = self.king(self.side).filter(|&king| attacks::king(king).contains(goal))?;
         Move::new(king, goal, false).filter(|&mv| self.is_legal(mv))
     }
 }

@@ -85,7 +85,7 @@ impl Board {
         } else {
             require(Self::playable_squares(us, piece.kind()).contains(to), Violation::DeadPiece)?;
         }
-        let is_safe = match self.kings[us] {
+        let is_safe = match self.king(us) {
             None => true,
             Some(king) if king == from => self.attackers(!us, to, self.occupied() ^ Bitboard::single(from)).is_empty(),
             Some(king) => {
@@ -105,7 +105,7 @@ impl Board {
         require(self.evasion_targets().contains(to), Violation::KingInCheck)?;
         if kind == PieceKind::Pawn {
             require(self.pawnless_files(us).contains(to), Violation::TwoPawns)?;
-            if let Some(king) = self.kings[!us]
+            if let Some(king) = self.king(!us)
                 && attacks::steps_of_kind(us, kind, to).contains(king)
             {
                 require(!self.pawn_drop_mates(to, king), Violation::PawnDropMate)?;

@@ -45,7 +45,7 @@ impl Board {
 
         self.update_slider_blockers(us);
         self.checkers = self.update_slider_blockers(!us);
-        if self.kings[!us].is_some_and(|king| attacks::steps(landed, to).contains(king)) {
+        if self.king(!us).is_some_and(|king| attacks::steps(landed, to).contains(king)) {
             self.checkers |= Bitboard::single(to);
         }
         change
@@ -79,7 +79,7 @@ impl Board {
         self.xor_piece(piece, square);
         self.squares[square] = Some(piece);
         if piece.kind() == PieceKind::King {
-            self.kings[piece.color()] = Some(square);
+            self.kings[piece.color()] = square.index() as u8;
         }
     }
 
@@ -104,7 +104,7 @@ impl Board {
     /// Records the blockers of `color`'s king, and returns the sliders that check it.
     #[inline(always)]
     pub(super) fn update_slider_blockers(&mut self, color: Color) -> Bitboard {
-        let Some(king) = self.kings[color] else { return Bitboard::EMPTY };
+        let Some(king) = self.king(color) else { return Bitboard::EMPTY };
         let lines = attacks::snipers(king);
         let snipers = (lines.lances[!color] & self.group(Group::Lances))
             | (lines.bishops & self.group(Group::Bishops))

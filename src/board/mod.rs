@@ -6,6 +6,7 @@
 mod declaration;
 mod diagram;
 mod legality;
+mod mailbox;
 mod make;
 mod movegen;
 mod outcome;

@@ -56,24 +56,22 @@ impl Board {
     /// The moves that capture nothing, drops last. The side to move must not be in check.
     #[inline(always)]
     pub fn generate_quiets(&self, promotions: Promotions, list: &mut MoveList) {
-        self.generate_quiets_but_piece_drops(promotions, list);
-        list.push_piece_drops(self.side, self.hands[self.side], !self.occupied());
+        self.generate_quiet_board_moves(promotions, list);
+        self.generate_drops(!self.occupied(), list);
     }
 
-    /// The same, less the drops of pieces other than pawns.
+    /// The same, less the drops.
     #[inline(always)]
-    pub fn generate_quiets_but_piece_drops(&self, promotions: Promotions, list: &mut MoveList) {
+    pub fn generate_quiet_board_moves(&self, promotions: Promotions, list: &mut MoveList) {
         debug_assert!(!self.in_check());
         self.generate_board_moves(!self.occupied(), promotions, list);
-        if self.hands[self.side].has(Pawn) {
-            list.push_drops(Pawn, self.pawn_drops(!self.occupied()));
-        }
     }
 
-    /// Where a piece other than a pawn may be dropped. The side to move must not be in check.
+    /// Where a piece of this kind may be dropped. The side to move must not be in check.
     #[inline(always)]
-    pub fn piece_drops(&self, kind: PieceKind) -> Bitboard {
-        Self::playable_squares(self.side, kind) & !self.occupied()
+    pub fn drop_targets(&self, kind: PieceKind) -> Bitboard {
+        let empty = !self.occupied();
+        if kind == Pawn { self.pawn_drops(empty) } else { Self::playable_squares(self.side, kind) & empty }
     }
 
     /// Every move of a side that is in check.
@@ -81,7 +79,7 @@ impl Board {
     pub fn generate_evasions(&self, promotions: Promotions, list: &mut MoveList) {
         debug_assert!(self.in_check());
         let us = self.side;
-        let Some(king) = self.kings[us] else { return };
+        let Some(king) = self.king(us) else { return };
         list.push_steps(king, self.king_escapes(us, king), false);
 
         let targets = self.evasion_targets();
@@ -103,7 +101,7 @@ impl Board {
     #[inline(always)]
     pub fn generate_checks(&self, promotions: Promotions, list: &mut MoveList) {
         let us = self.side;
-        let Some(their_king) = self.kings[!us] else { return };
+        let Some(their_king) = self.king(!us) else { return };
         let checking = self.check_squares();
         let allowed = self.evasion_targets() & !self.colors[us];
         let blockers = self.pinned(us) | self.discovered_check_candidates();
@@ -137,7 +135,7 @@ impl Board {
     /// Where a piece other than the king must land: in check, on the checker or between it and the king.
     #[inline(always)]
     pub(super) fn evasion_targets(&self) -> Bitboard {
-        match (self.checkers.first(), self.kings[self.side]) {
+        match (self.checkers.first(), self.king(self.side)) {
             _ if self.checkers.has_several() => Bitboard::EMPTY,
             (Some(checker), Some(king)) => attacks::between(king, checker) | self.checkers,
             _ => Bitboard::ALL,
@@ -148,7 +146,7 @@ impl Board {
     #[inline(always)]
     fn pin_aware_attacks(&self, from: Square) -> Bitboard {
         let reach = attacks::of(self.occupant(from), from, self.occupied());
-        match self.kings[self.side] {
+        match self.king(self.side) {
             Some(king) if self.pinned(self.side).contains(from) => reach & attacks::ray(king, from),
             _ => reach,
         }
@@ -163,7 +161,7 @@ impl Board {
             let reach = self.pin_aware_attacks(from) & targets;
             self.push_piece(self.occupant(from).kind(), from, reach, reach, promotions, list);
         }
-        if let Some(king) = self.kings[us]
+        if let Some(king) = self.king(us)
             && (attacks::king(king) & targets).any()
         {
             list.push_steps(king, self.king_escapes(us, king) & targets, false);
@@ -256,7 +254,7 @@ impl Board {
     fn pawn_drops(&self, targets: Bitboard) -> Bitboard {
         let us = self.side;
         let drops = targets & self.pawnless_files(us) & Self::playable_squares(us, Pawn);
-        if let Some(king) = self.kings[!us]
+        if let Some(king) = self.king(!us)
             && let Some(check) = (drops & attacks::steps_of_kind(!us, Pawn, king)).first()
             && self.pawn_drop_mates(check, king)
         {

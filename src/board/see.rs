@@ -77,7 +77,7 @@ impl Board {
     /// The pieces that a pin keeps from going to `to`.
     #[inline(always)]
     fn pinned_away_from(&self, color: Color, to: Square) -> Bitboard {
-        match self.kings[color] {
+        match self.king(color) {
             Some(king) if self.pinned(color).any() => self.pinned(color) & !attacks::ray(king, to),
             _ => Bitboard::EMPTY,
         }

@@ -118,6 +118,6 @@ impl Board {
 
     pub fn to_setup(&self) -> Setup {
         let hands = self.hands.map(|hand| PieceKind::ALL.map(|kind| hand.count(kind)));
-        Setup { squares: self.squares, hands, side_to_move: self.side }
+        Setup { squares: self.squares.by_square(), hands, side_to_move: self.side }
     }
 }

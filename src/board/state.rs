@@ -1,6 +1,7 @@
 //! The board representation: bitboards, a mailbox, the hands and the check information.
 
-use crate::types::{Bitboard, Color, Hand, Move, Origin, Piece, PieceKind, Square};
+use super::mailbox::Mailbox;
+use crate::types::{Bitboard, Color, Hand, Move, Piece, PieceKind, Square};
 
 /// Pieces grouped by how they attack. A horse is in `Bishops` and `Hdk`, a dragon in `Rooks` and `Hdk`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,22 +25,25 @@ impl Group {
 
 /// The pieces, the hands and the side to move. The side that has just moved is never in check.
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(C, align(64))]
+#[repr(C, align(32))]
 pub struct Board {
     pub(super) groups: [Bitboard; 8],
     pub(super) colors: [Bitboard; 2],
-    pub(super) checkers: Bitboard,
-    /// The blockers for each king: the pieces of either colour that alone stand between it and an enemy slider.
-    pub(super) blockers: [Bitboard; 2],
     pub(super) board_key: u64,
     pub(super) hand_key: u64,
     pub(super) hands: [Hand; 2],
-    pub(super) squares: [Option<Piece>; Square::COUNT],
-    pub(super) kings: [Option<Square>; 2],
+    pub(super) squares: Mailbox,
+    /// Each king's square index, or [`NO_KING`]. An `Option` would take a second byte, and a second load.
+    pub(super) kings: [u8; 2],
     pub(super) side: Color,
+    pub(super) checkers: Bitboard,
+    /// The blockers for each king: the pieces of either colour that alone stand between it and an enemy slider.
+    pub(super) blockers: [Bitboard; 2],
 }
 
-const _: () = assert!(size_of::<Board>() == 320);
+const _: () = assert!(size_of::<Board>() == 352);
+
+const NO_KING: u8 = Square::COUNT as u8;
 
 impl Board {
     /// No pieces at all, with Black to move.
@@ -51,8 +55,8 @@ impl Board {
         board_key: 0,
         hand_key: 0,
         hands: [Hand::EMPTY; 2],
-        squares: [None; Square::COUNT],
-        kings: [None; 2],
+        squares: Mailbox::EMPTY,
+        kings: [NO_KING; 2],
         side: Color::Black,
     };
 
@@ -73,7 +77,7 @@ impl Board {
 
     #[inline(always)]
     pub fn king(&self, color: Color) -> Option<Square> {
-        self.kings[color]
+        Square::from_index(self.kings[color].into())
     }
 
     #[inline(always)]
@@ -117,10 +121,7 @@ impl Board {
     /// The piece that a legal move moves, before any promotion.
     #[inline(always)]
     pub fn moved_piece(&self, mv: Move) -> Piece {
-        match mv.origin() {
-            Origin::Board(from) => self.occupant(from),
-            Origin::Hand(kind) => Piece::new(self.side, kind),
-        }
+        self.squares.moved_piece(mv, self.side)
     }
 
     /// The piece that stands on the destination after a legal move.

@@ -90,7 +90,7 @@ impl Board {
     #[inline(always)]
     pub fn check_squares(&self) -> CheckSquares {
         let them = !self.side;
-        let Some(king) = self.kings[them] else { return [Bitboard::EMPTY; PieceKind::COUNT] };
+        let Some(king) = self.king(them) else { return [Bitboard::EMPTY; PieceKind::COUNT] };
         let steps = |kind| attacks::steps_of_kind(them, kind, king);
         let (bishop, rook) = (attacks::bishop(king, self.occupied()), attacks::rook(king, self.occupied()));
         let (gold, ring) = (steps(PieceKind::Gold), attacks::king(king));
@@ -103,12 +103,24 @@ impl Board {
     /// Whether a legal move checks.
     #[inline(always)]
     pub fn gives_check(&self, mv: Move) -> bool {
-        let Some(king) = self.kings[!self.side] else { return false };
+        let Some(king) = self.king(!self.side) else { return false };
         // Asked from the king's side, whose table rows are the same for every move and so in cache.
         // The origin may stay occupied: a piece that checked through it would have been checking already.
         attacks::reaches(self.landing_piece(mv).of_other_color(), king, mv.to(), self.occupied())
-            || (self.discovered_check_candidates().any()
-                && matches!(mv.origin(), Origin::Board(from)
-                    if self.discovered_check_candidates().contains(from) && !attacks::ray(king, from).contains(mv.to())))
+            || self.discovers_check(mv)
+    }
+
+    /// The same, given the [`check_squares`](Self::check_squares), which repay their cost after two moves.
+    #[inline(always)]
+    pub fn gives_check_with(&self, checks: &CheckSquares, mv: Move) -> bool {
+        checks[self.landing_piece(mv).kind()].contains(mv.to()) || self.discovers_check(mv)
+    }
+
+    #[inline(always)]
+    fn discovers_check(&self, mv: Move) -> bool {
+        let candidates = self.discovered_check_candidates();
+        candidates.any()
+            && matches!((mv.origin(), self.king(!self.side)), (Origin::Board(from), Some(king))
+                if candidates.contains(from) && !attacks::ray(king, from).contains(mv.to()))
     }
 }

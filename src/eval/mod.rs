@@ -118,6 +118,14 @@ impl Evaluator {
         }
     }
 
+    /// Does the first part of [`evaluate_on`](Self::evaluate_on) ahead of time.
+    #[inline]
+    pub fn update_on(&mut self, tier: Tier, board: &Board) {
+        if let Self::Network(network, state) = self {
+            state.update_on(tier, network, board);
+        }
+    }
+
     /// The value, for the side to move, of `board`, which is where the pushed moves lead.
     #[inline]
     pub fn evaluate_on(&mut self, tier: Tier, board: &Board) -> Value {

@@ -9,7 +9,6 @@ use std::sync::atomic::{AtomicI16, Ordering::Relaxed};
 use bytemuck::Zeroable;
 
 use super::stats::{HistoryEntry, PreviousMoves};
-use crate::attacks;
 use crate::board::{Board, Group};
 use crate::sys::cpu::prefetch;
 use crate::sys::{OutOfMemory, Pages};
@@ -19,26 +18,29 @@ const SHARED_TABLES: usize = 6;
 /// For one thread. The shared tables grow with their threads, so that writes collide no more often.
 const KEY_BITS: u32 = 13;
 
-/// By table, key and side to move. A race between two updates loses one, which does no harm.
+/// By table and side to move.
+type SharedRow = [[AtomicI16; 2]; SHARED_TABLES];
+
+/// By key. A race between two updates loses one, which does no harm.
 pub struct SharedCorrectionHistory {
-    entries: Pages<[AtomicI16; 2]>,
+    entries: Pages<SharedRow>,
     threads: usize,
 }
 
 impl SharedCorrectionHistory {
     pub fn new(threads: usize) -> Result<Self, OutOfMemory> {
-        Ok(Self { entries: Pages::zeroed(SHARED_TABLES << key_bits(threads))?, threads })
+        Ok(Self { entries: Pages::zeroed(1 << key_bits(threads))?, threads })
     }
 
     /// Clears the part that falls to one of its threads.
     pub(super) fn clear_part(&self, part: usize) {
         let entries = self.entries.chunks(self.entries.len().div_ceil(self.threads)).nth(part).unwrap_or_default();
-        entries.as_flattened().iter().for_each(|entry| entry.store(0, Relaxed));
+        entries.as_flattened().as_flattened().iter().for_each(|entry| entry.store(0, Relaxed));
     }
 
     /// As a search on this many threads in all uses it. One thread searches the same nodes in a pool of any size.
     pub(super) fn view(&self, threads: usize) -> CorrectionView<'_> {
-        CorrectionView { entries: &self.entries, key_bits: key_bits(threads.min(self.threads)) }
+        CorrectionView(&self.entries[..1 << key_bits(threads.min(self.threads))])
     }
 }
 
@@ -50,11 +52,9 @@ fn key_bits(threads: usize) -> u32 {
 #[derive(Zeroable)]
 pub(super) struct ContinuationCorrectionHistory([[[HistoryEntry; 2]; 1 << KEY_BITS]; 2]);
 
+/// Its length is a power of two.
 #[derive(Clone, Copy)]
-pub(super) struct CorrectionView<'a> {
-    entries: &'a [[AtomicI16; 2]],
-    key_bits: u32,
-}
+pub(super) struct CorrectionView<'a>(&'a [SharedRow]);
 
 /// A position's entries in all the tables.
 #[derive(Clone, Copy)]
@@ -74,21 +74,26 @@ impl<'a> CorrectionView<'a> {
         previous: &PreviousMoves,
     ) -> CorrectionEntries<'a> {
         let side = board.side_to_move();
-        let king = |color| board.king(color).map_or(Square::COUNT, Square::index) as u64;
+        let king = |color| board.king(color).map_or(Square::COUNT, Square::index);
         let generals = board.group(Group::Golds) | board.group(Group::Silvers);
-        let castle = |color| hash(generals & board.pieces(color), king(color));
+        let castle = |color| hash(generals & board.pieces(color), king(color) as u64);
+        let king_zone = |color: Color| {
+            let [own, enemy] =
+                [color, !color].map(|owner| (board.pieces(owner) & KING_ZONES[color][king(color)]).folded());
+            own.wrapping_add(king(color) as u64).wrapping_mul(FACTORS[0]).wrapping_add(enemy.wrapping_mul(FACTORS[1]))
+        };
         let majors = board.group(Group::Bishops) | board.group(Group::Rooks);
         let hands = u64::from(board.hand(Color::Black).bits()) << 32 | u64::from(board.hand(Color::White).bits());
-        let hands_and_kings = hands.wrapping_add((king(Color::Black) << 7 | king(Color::White)) * 0x1_0001_0101);
-        let entry = |table: usize, hash: u64| {
-            &self.entries[table << self.key_bits | (hash >> (64 - self.key_bits)) as usize][side]
-        };
+        let hands_and_kings = hands.wrapping_add((king(Color::Black) << 7 | king(Color::White)) as u64 * 0x1_0001_0101);
+        let last_row = self.0.len().checked_sub(1).expect("there are rows");
+        // A hash's high bytes are its best.
+        let entry = |table: usize, hash: u64| &self.0[hash.swap_bytes() as usize & last_row][table][side];
         let shared = [
             entry(0, castle(Color::Black)),
             entry(1, castle(Color::White)),
-            entry(2, king_zone(board, Color::Black)),
-            entry(3, king_zone(board, Color::White)),
-            entry(4, hash(majors, (majors & board.pieces(Color::Black)).digest() >> 32)),
+            entry(2, king_zone(Color::Black)),
+            entry(3, king_zone(Color::White)),
+            entry(4, hash(majors, (majors & board.pieces(Color::Black)).folded())),
             entry(5, hash(Bitboard::EMPTY, hands_and_kings)),
         ];
         let (last, second_last) = (previous[0].index() as u64, previous[1].index() as u64);
@@ -133,18 +138,28 @@ impl CorrectionEntries<'_> {
     }
 }
 
-/// The key of the pieces beside and before a king.
-#[inline(always)]
-fn king_zone(board: &Board, color: Color) -> u64 {
-    let Some(king) = board.king(color) else { return 0 };
-    let wide = attacks::king(king) | attacks::king(king).beside();
-    let zone = wide | wide.advanced(color);
-    hash(board.pieces(!color) & zone, ((board.pieces(color) & zone).digest() >> 20 << 8) + king.index() as u64)
-}
+/// By colour and king's square: the five files round it, from a rank behind it to two ahead. The last is for no king.
+static KING_ZONES: [[Bitboard; Square::COUNT + 1]; 2] = {
+    let mut zones = [[Bitboard::EMPTY; Square::COUNT + 1]; 2];
+    let mut pair = 0;
+    while pair < Square::COUNT * Square::COUNT {
+        let (king, square) = (pair / Square::COUNT, pair % Square::COUNT);
+        if (king / 9).abs_diff(square / 9) <= 2 && matches!((king % 9) as i32 - (square % 9) as i32, -1..=2) {
+            zones[0][king] = Bitboard::from_bits(zones[0][king].bits() | 1 << square);
+            zones[1][80 - king] = Bitboard::from_bits(zones[1][80 - king].bits() | 1 << (80 - square));
+        }
+        pair += 1;
+    }
+    zones
+};
 
+const FACTORS: [u64; 3] = [0x9E37_79B9_7F4A_7C15, 0xC2B2_AE3D_27D4_EB4F, 0xD6E8_FEB8_6659_FD93];
+
+/// Multiplicative hashing, whose high bits are good.
 #[inline(always)]
 fn hash(squares: Bitboard, more: u64) -> u64 {
-    squares.digest().wrapping_add(more.wrapping_mul(0xD6E8_FEB8_6659_FD93))
+    let (low, high) = (squares.bits() as u64, (squares.bits() >> 64) as u64);
+    low.wrapping_mul(FACTORS[0]).wrapping_add(high.wrapping_mul(FACTORS[1])).wrapping_add(more.wrapping_mul(FACTORS[2]))
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 
 use super::correction::ContinuationCorrectionHistory;
 use super::stats::{HistoryEntry, PieceTo, PreviousMoves};
-use super::threats::{ThreatBucket, Threats};
+use super::threats::ThreatBucket;
 use crate::board::Board;
 use crate::sys::cpu::prefetch;
 use crate::types::{Color, Move, Piece, PieceKind, Square};
@@ -16,7 +16,6 @@ pub(super) struct QuietIndex {
     main: u32,
     /// By the piece that lands and its square, with drops kept apart from moves.
     continuation: u16,
-    pub bucket: ThreatBucket,
 }
 
 impl QuietIndex {
@@ -24,10 +23,10 @@ impl QuietIndex {
     const CONTINUATION_SIZE: usize = (Piece::COUNT + 2 * PieceKind::IN_HAND.len()) * Square::COUNT;
 
     #[inline(always)]
-    pub fn new(board: &Board, threats: &Threats, mv: Move) -> Self {
-        let (piece, bucket, to) = (board.landing_piece(mv), threats.bucket(mv), mv.to().index());
+    pub fn new(board: &Board, bucket: ThreatBucket, mv: Move) -> Self {
+        let (piece, to) = (board.landing_piece(mv), mv.to().index());
         let main = Self::main_row(board.side_to_move(), bucket, mv.origin_index()) + to;
-        Self { main: main as u32, continuation: (Self::continuation_row(piece, mv.is_drop()) + to) as u16, bucket }
+        Self { main: main as u32, continuation: (Self::continuation_row(piece, mv.is_drop()) + to) as u16 }
     }
 
     #[inline(always)]
@@ -87,11 +86,11 @@ impl Histories {
         self.main[quiet.main as usize].get()
     }
 
-    /// The main history by origin and destination. Drops come after the squares, by kind.
+    /// The main history out of check: by threat bucket, origin and destination. Drops come after the squares, by kind.
     #[inline(always)]
-    pub fn main_rows(&self, color: Color, bucket: ThreatBucket) -> &[[i16; Square::COUNT]; Move::ORIGINS] {
-        let entries: &[i16] = bytemuck::cast_slice(&self.main[QuietIndex::main_row(color, bucket, 0)..]);
-        entries.as_chunks().0.first_chunk().expect("a table is whole")
+    pub fn main_tables(&self, color: Color) -> &[[[i16; Square::COUNT]; Move::ORIGINS]; 4] {
+        let entries: &[i16] = bytemuck::cast_slice(&self.main[QuietIndex::main_row(color, ThreatBucket::SAFE, 0)..]);
+        entries.as_chunks().0.as_chunks().0.first_chunk().expect("the tables are whole")
     }
 
     #[inline(always)]

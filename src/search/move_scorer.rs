@@ -3,10 +3,10 @@
 use super::history::{Histories, PieceToHistory, QuietIndex};
 use super::outlined::see_ge;
 use super::params::Params;
-use super::scored_moves::{ScoredMoves, VECTOR_SQUARES};
+use super::scored_moves::{DROP_UNIT, ScoredMoves};
 use super::stats::PreviousMoves;
 use super::threats::{ThreatBucket, Threats};
-use crate::board::{Board, CheckSquares, Promotions, capture_value, piece_value};
+use crate::board::{Board, Promotions, capture_value, piece_value};
 use crate::simd::Simd;
 use crate::types::{Bitboard, Move, Origin, Piece, PieceKind, Square};
 
@@ -52,7 +52,8 @@ impl MoveScorer<'_> {
                         }
                         // An interposed piece is likely to be taken.
                         let penalty = piece_value(board.moved_piece(mv).kind()) * self.params.order_interposition();
-                        self.history.quiet_score(self.previous, QuietIndex::new(board, &Threats::NONE, mv)) - penalty
+                        self.history.quiet_score(self.previous, QuietIndex::new(board, ThreatBucket::EVASION, mv))
+                            - penalty
                     },
                 );
             },
@@ -64,34 +65,32 @@ impl MoveScorer<'_> {
         simd.run(
             #[inline(always)]
             move || {
-                let (checks, us) = (board.check_squares(), board.side_to_move());
-                let continuation = |back: usize| self.history.continuation(self.previous[back]);
-                let (a, b, c, d) = (continuation(0), continuation(1), continuation(2), continuation(3));
+                let (Threats { checks, attacked, .. }, us) = (self.threats, board.side_to_move());
+                let continuations = self.previous.map(|earlier| self.history.continuation(earlier));
                 // The last two moves change most often, so theirs are the tables that miss the cache.
-                a.prefetch(us);
-                b.prefetch(us);
+                continuations[0].prefetch(us);
+                continuations[1].prefetch(us);
                 list.clear();
-                board.generate_quiets_but_piece_drops(self.promotions, &mut list.moves);
-                if board.hand(us).has_pieces() {
-                    self.score_piece_drops(simd, board, &checks, list);
+                board.generate_quiet_board_moves(self.promotions, &mut list.moves);
+                let attacked = lanes(*attacked);
+                if !board.hand(us).is_empty() {
+                    self.score_drops(simd, board, &attacked, continuations, list);
                 }
-                // The sum is spelled out for moves on the board, since this is the search's hottest loop.
-                let ([threat_weights, _], attacked) = (threat_weights(self.params), self.threats.attacked);
-                let main = |bucket| self.history.main_rows(us, ThreatBucket::numbered(bucket));
-                let main = [main(0), main(1), main(2), main(3)];
+                let ([threat_weights, _], main) = (threat_weights(self.params), self.history.main_tables(us));
                 list.score_all(
                     #[inline(always)]
                     |mv| {
-                        let Origin::Board(from) = mv.origin() else { return self.drop_score(simd, board, &checks, mv) };
+                        let Origin::Board(from) = mv.origin() else { unreachable!() };
                         let (piece, to) = (board.occupant(from).promoted_if(mv.is_promotion()), mv.to());
-                        let bucket = attacked.bit(to) + 2 * attacked.bit(from);
-                        let continuation = |row: &PieceToHistory| i32::from(row.row(piece, false)[to]);
-                        let score = self.weighted_main(main[bucket][from.index()][to].into())
-                            + (continuation(a) + continuation(b) + continuation(c) + continuation(d))
+                        let bucket = (attacked[to] & 1 | attacked[from] & 2) as usize;
+                        let continuation = |back: usize| i32::from(continuations[back].row(piece, false)[to]);
+                        let score = ((i32::from(main[bucket][from.index()][to]) * self.params.order_main_history())
+                            >> 4)
+                            + (continuation(0) + continuation(1) + continuation(2) + continuation(3))
                             + threat_weights[bucket] * piece_value(piece.kind())
                             + i32::from(mv.is_promotion()) * self.params.order_promotion();
                         let is_safe_check =
-                            checks[piece.kind()].bit(to) == 1 && (bucket == 0 || see_ge(simd, board, mv, 0));
+                            checks[piece.kind()].contains(to) && (bucket == 0 || see_ge(simd, board, mv, 0));
                         score + i32::from(is_safe_check) * self.params.check_order_bonus()
                     },
                 );
@@ -99,29 +98,18 @@ impl MoveScorer<'_> {
         );
     }
 
+    /// Most quiet moves are drops. One kind's history entries lie in rows by square, so they are scored in vectors.
     #[inline(always)]
-    fn weighted_main(&self, main: i32) -> i32 {
-        (main * self.params.order_main_history()) >> 4
-    }
-
-    #[inline(always)]
-    fn drop_score<S: Simd>(&self, simd: S, board: &Board, checks: &CheckSquares, mv: Move) -> i32 {
-        let (kind, quiet) = (board.moved_piece(mv).kind(), QuietIndex::new(board, self.threats, mv));
-        let continuation = |back: usize| self.history.continuation(self.previous[back]).get(quiet);
-        let is_safe_check = checks[kind].contains(mv.to()) && (quiet.bucket.is_safe(mv) || see_ge(simd, board, mv, 0));
-        self.weighted_main(self.history.main(quiet))
-            + (continuation(0) + continuation(1) + continuation(2) + continuation(3))
-            + threat_weights(self.params)[1][quiet.bucket.index() % 4] * piece_value(kind)
-            + i32::from(is_safe_check) * self.params.check_order_bonus()
-            - i32::from(kind == PieceKind::Pawn) * self.params.order_pawn_drop()
-    }
-
-    /// Most quiet moves are piece drops. One kind's history entries lie in rows by square, so they are scored in vectors.
-    /// Checks are left to be scored one by one.
-    #[inline(always)]
-    fn score_piece_drops<S: Simd>(&self, simd: S, board: &Board, checks: &CheckSquares, list: &mut ScoredMoves) {
-        let (us, attacked, defended) =
-            (board.side_to_move(), lanes(self.threats.attacked), lanes(self.threats.defended));
+    fn score_drops<S: Simd>(
+        &self,
+        simd: S,
+        board: &Board,
+        attacked: &Lanes,
+        continuations: [&PieceToHistory; 4],
+        list: &mut ScoredMoves,
+    ) {
+        let (us, threats, params) = (board.side_to_move(), self.threats, self.params);
+        let defended = lanes(threats.defended);
         let by_bucket = |square: usize, [neither, if_attacked, if_defended, both]: [i16; 4]| {
             let choose = |mask: i16, set: i16, clear: i16| clear ^ ((set ^ clear) & mask);
             choose(
@@ -130,44 +118,54 @@ impl MoveScorer<'_> {
                 choose(attacked[square], if_attacked, neither),
             )
         };
-        let [_, threat_weights] =
-            threat_weights(self.params).map(|threat_weights| threat_weights.map(|weight| weight as i16));
+        let in_units = |score: i32| (score >> DROP_UNIT.ilog2()) as i16;
+        let (threat_weights, main) =
+            (threat_weights(params)[1].map(|weight| weight as i16), self.history.main_tables(us));
+        let main_weight = (params.order_main_history() << 16) / (16 * DROP_UNIT);
 
-        for kind in board.hand(us).pieces() {
-            let piece = Piece::new(us, kind);
-            let continuation = |back: usize| self.history.continuation(self.previous[back]).row(piece, true);
-            let main =
-                |bucket| &self.history.main_rows(us, ThreatBucket::numbered(bucket))[Square::COUNT + kind.index()];
+        for kind in board.hand(us).kinds() {
+            let continuation = |back: usize| continuations[back].row(Piece::new(us, kind), true);
+            let main = |bucket: usize| &main[bucket][Square::COUNT + kind.index()];
             let ([a, b, c, d], main) = (
                 [continuation(0), continuation(1), continuation(2), continuation(3)],
                 [main(0), main(1), main(2), main(3)],
             );
-            let (mut scores, value) = ([0; VECTOR_SQUARES], piece_value(kind) as i16);
-            for at in 0..VECTOR_SQUARES {
+            let (value, penalty) =
+                (in_units(piece_value(kind)), in_units(params.order_pawn_drop()) * i16::from(kind == PieceKind::Pawn));
+            let mut scores = [0; Square::COUNT];
+            for at in 0..Square::COUNT {
                 let main = by_bucket(at, [main[0][at], main[1][at], main[2][at], main[3][at]]);
-                let continuations = i32::from(a[at]) + i32::from(b[at]) + i32::from(c[at]) + i32::from(d[at]);
-                scores[at] = self.weighted_main(main.into())
-                    + continuations
-                    + i32::from(by_bucket(at, threat_weights)) * i32::from(value);
+                let continuation = |row: &Lanes| in_units(row[at].into());
+                scores[at] = ((i32::from(main) * i32::from(main_weight as i16)) >> 16) as i16
+                    + (continuation(a) + continuation(b) + continuation(c) + continuation(d))
+                    + by_bucket(at, threat_weights) * value
+                    - penalty;
             }
-            let targets = board.piece_drops(kind);
-            let singly = targets & (checks[kind] | Bitboard(1 << VECTOR_SQUARES));
-            list.add_drops(simd, kind, targets & !singly, &scores);
-            list.moves.push_drops(kind, singly);
+            let targets = board.drop_targets(kind);
+            for to in targets & threats.checks[kind] & (threats.defended | !threats.attacked) {
+                if attacked[to] == 0 || Move::drop(kind, to).is_some_and(|mv| see_ge(simd, board, mv, 0)) {
+                    scores[to] += in_units(params.check_order_bonus());
+                }
+            }
+            list.add_drops(simd, kind, targets, &scores);
         }
     }
 }
 
+/// A number for each square.
+type Lanes = [i16; Square::COUNT];
+
 /// All ones for each square in the set.
 #[inline(always)]
-fn lanes(squares: Bitboard) -> [i16; VECTOR_SQUARES] {
-    let mut lanes = [0; VECTOR_SQUARES];
-    for line in 0..VECTOR_SQUARES / 16 {
-        let bits = (squares.0 >> (16 * line)) as u16;
+fn lanes(squares: Bitboard) -> Lanes {
+    let mut lanes = [0; Square::COUNT];
+    for line in 0..Square::COUNT / 16 {
+        let bits = (squares.bits() >> (16 * line)) as u16;
         for lane in 0..16 {
             lanes[16 * line + lane] = -i16::from(bits & 1 << lane != 0);
         }
     }
+    lanes[Square::COUNT - 1] = -((squares.bits() >> (Square::COUNT - 1)) as i16);
     lanes
 }
 
@@ -225,7 +223,7 @@ mod tests {
                 for &mv in expected.iter() {
                     history.update_quiet(
                         &previous,
-                        QuietIndex::new(&board, &threats, mv),
+                        QuietIndex::new(&board, threats.bucket(mv), mv),
                         random.below(8000) as i32 - 4000,
                     );
                 }
@@ -240,15 +238,18 @@ mod tests {
                     assert!(given.is_sorted_by(|a, b| a.1 >= b.1) && given.len() == expected.len(), "{board:?}");
                     assert!(expected.iter().all(|&mv| given.iter().any(|given| given.0 == mv)), "{board:?}");
                     for &(mv, score) in given.iter().filter(|(mv, _)| !board.gives_check(*mv)) {
-                        let quiet = QuietIndex::new(&board, &threats, mv);
+                        let quiet = QuietIndex::new(&board, threats.bucket(mv), mv);
                         let continuations: i32 =
                             previous.iter().map(|&earlier| history.continuation(earlier).get(quiet)).sum();
-                        let weight = threat_weights(&params)[usize::from(mv.is_drop())][quiet.bucket.index()];
+                        let weight = threat_weights(&params)[usize::from(mv.is_drop())][threats.bucket(mv).index()];
                         let promotion = i32::from(mv.is_promotion()) * params.order_promotion();
                         let kind = board.landing_piece(mv).kind();
                         let pawn_drop = i32::from(mv.is_drop() && kind == PieceKind::Pawn) * params.order_pawn_drop();
                         let rest = continuations + weight * piece_value(kind) + promotion - pawn_drop;
-                        assert_eq!(score, scorer.weighted_main(history.main(quiet)) + rest);
+                        let exact = ((history.main(quiet) * params.order_main_history()) >> 4) + rest;
+                        // Each of a drop's terms is rounded down to a whole unit, its piece's value among them.
+                        let rounding = if mv.is_drop() { (6 + weight.abs()) * DROP_UNIT } else { 0 };
+                        assert!((score - exact).abs() <= rounding, "{mv} has {score}, not {exact}, in {board:?}");
                     }
                 }
             }

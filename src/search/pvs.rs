@@ -61,6 +61,8 @@ fn search_node<N: NodeType>(
     ply: usize,
     cut_node: bool,
 ) -> Value {
+    // This one check spares every index into the stack its own.
+    assert!(ply <= MAX_PLY);
     let (simd, params, key, in_check) = (w.simd, w.params, board.key(), board.in_check());
     let (us, excluded) = (board.side_to_move(), w.stack[ply].excluded);
     if N::PV {
@@ -84,7 +86,7 @@ fn search_node<N: NodeType>(
     // Step 3. Transposition table probe. The correction history is prefetched first, so that their cache misses overlap.
     let previous = w.stack.previous_moves(ply, 0);
     let correction = w.prefetch_correction(board, &previous);
-    let tt = w.tt.probe(key, ply);
+    let tt = w.probe(board, ply);
     let tt_pv = N::PV || tt.is_pv;
     let tt_move = if N::ROOT { Some(w.root.moves[w.root.pv_index].mv) } else { legal_move(simd, board, tt.move_bits) };
     let tt_capture = tt_move.is_some_and(|mv| board.is_capture(mv));
@@ -96,7 +98,7 @@ fn search_node<N: NodeType>(
             && tt.value >= beta
             && !tt_capture
         {
-            let quiet = QuietIndex::new(board, &Threats::new(simd, board), mv);
+            let quiet = QuietIndex::new(board, Threats::new(simd, board).bucket(mv), mv);
             w.history.update_quiet(&previous, quiet, params.history_bonus(depth));
         }
         return tt.value;
@@ -227,13 +229,14 @@ fn search_node<N: NodeType>(
         }
         move_count += 1;
 
-        let (captured, quiet) = (board.piece_at(mv.to()), QuietIndex::new(board, &threats, mv));
+        let (captured, bucket) = (board.piece_at(mv.to()), threats.bucket(mv));
+        let quiet = QuietIndex::new(board, bucket, mv);
         let history_score = match captured {
             Some(victim) => w.history.capture(board.landing_piece(mv), mv.to(), victim.kind()),
             None => w.history.quiet_score(&previous, quiet),
         };
-        let (is_quiet, gives_check) = (captured.is_none(), board.gives_check(mv));
-        let mut reduction = w.ln(depth) * w.ln(move_count) / 1024 * params.reduction_scale() / 1024
+        let (is_quiet, gives_check) = (captured.is_none(), board.gives_check_with(&threats.checks, mv));
+        let mut reduction = w.logarithmic_reduction(depth, move_count)
             + params.reduction_base()
             + params.reduction_not_improving() * i32::from(!improving);
 
@@ -275,7 +278,7 @@ fn search_node<N: NodeType>(
             };
 
             // SEE pruning: the move loses more material than this depth could win back.
-            if !quiet.bucket.is_safe(mv) && !see_ge(simd, board, mv, -see_margin) {
+            if !bucket.is_safe(mv) && !see_ge(simd, board, mv, -see_margin) {
                 continue;
             }
         }
@@ -315,9 +318,10 @@ fn search_node<N: NodeType>(
 
         // Step 15. Make the move. Two cache misses at once cost little more than one, so the TT entry of the likely next
         // move is prefetched with this one's.
-        let next_key = board.key_after(picker.peek(simd).unwrap_or(mv));
         w.tt.prefetch(board.key_after(mv));
-        w.tt.prefetch(next_key);
+        if let Some(next) = picker.peek(simd) {
+            w.tt.prefetch(board.key_after(next));
+        }
         let nodes_before = w.nodes;
         let mut child = board.copy_for_move();
         w.make_move(&mut child, mv, ply);
@@ -437,7 +441,7 @@ fn search_node<N: NodeType>(
         } else {
             w.stack[ply].killer = Some(mv);
             let bonus = bonus + params.bonus_per_move() * quiets_searched.len() as i32;
-            w.history.update_quiet(&previous, QuietIndex::new(board, &threats, mv), bonus);
+            w.history.update_quiet(&previous, QuietIndex::new(board, threats.bucket(mv), mv), bonus);
             for &quiet in &quiets_searched {
                 w.history.update_quiet(&previous, quiet, -malus);
             }

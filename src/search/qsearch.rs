@@ -10,7 +10,7 @@ use super::worker::Worker;
 use crate::board::Board;
 use crate::eval::material_gain;
 use crate::simd::Simd;
-use crate::types::score::{INFINITE, is_loss, mate_in, mated_in};
+use crate::types::score::{INFINITE, MAX_PLY, is_loss, mate_in, mated_in};
 use crate::types::{Move, Value};
 
 #[inline(always)]
@@ -35,6 +35,7 @@ fn qsearch_node<N: NodeType>(
     beta: Value,
     ply: usize,
 ) -> Value {
+    assert!(ply <= MAX_PLY);
     let (simd, params, key, in_check) = (w.simd, w.params, board.key(), board.in_check());
     if N::PV {
         w.pv[ply].clear();
@@ -47,7 +48,7 @@ fn qsearch_node<N: NodeType>(
     // Transposition table probe and cutoff.
     let previous = w.stack.previous_moves(ply, 0);
     let correction = w.prefetch_correction(board, &previous);
-    let tt = w.tt.probe(key, ply);
+    let tt = w.probe(board, ply);
     if !N::PV && tt.depth >= DEPTH_QS && tt.is_conclusive_for(beta) {
         return tt.value;
     }

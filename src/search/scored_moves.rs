@@ -8,8 +8,8 @@ use crate::simd::{CacheLine, Simd};
 use crate::types::{Bitboard, Move, MoveList, PieceKind, Square};
 
 const LANES: usize = 16;
-/// Drops on this many squares can be added in bulk. The last square would take a vector to itself.
-pub(super) const VECTOR_SQUARES: usize = 80;
+/// The scores of drops are in units of this, so that they can be summed in lanes of 16 bits.
+pub(super) const DROP_UNIT: i32 = 8;
 
 /// A key is a score above a tag, so that no two are equal. A tag below this is a place in the list of moves. From
 /// here on it is a drop: 128 for each kind, plus the square.
@@ -18,13 +18,13 @@ const TAG_BITS: u32 = 11;
 /// Above every key, with minus this below every key, and small enough that no difference overflows.
 const KEY_INFINITY: i32 = (1 << 30) - 1;
 
-const _: () = assert!(MoveList::CAPACITY <= FIRST_DROP && VECTOR_SQUARES.is_multiple_of(LANES));
+const _: () = assert!(MoveList::CAPACITY <= FIRST_DROP && Square::COUNT % LANES == 1);
 
 /// Scores must be within 2^18 either way.
 pub(super) struct ScoredMoves {
     /// Moves to be scored one by one.
     pub moves: MoveList,
-    /// The first `len` lanes are initialised, and after `score_all`, so is the rest of their last line.
+    /// The first `len` lanes are initialised, and after `score_all`, so is a line of padding.
     keys: [MaybeUninit<CacheLine>; MoveList::CAPACITY / LANES + 2],
     len: usize,
     left: usize,
@@ -47,23 +47,27 @@ impl ScoredMoves {
         (self.len, self.left) = (0, 0);
     }
 
-    /// Adds a drop of `kind` on each of the targets below [`VECTOR_SQUARES`], with the score of its square.
+    /// Adds a drop of `kind` on each of the targets, with the score of its square.
     #[inline(always)]
-    pub fn add_drops<S: Simd>(&mut self, simd: S, kind: PieceKind, targets: Bitboard, scores: &[i32; VECTOR_SQUARES]) {
-        let mut len = self.len;
-        assert!(len + VECTOR_SQUARES <= MoveList::CAPACITY);
-        for line in 0..VECTOR_SQUARES / LANES {
+    pub fn add_drops<S: Simd>(&mut self, simd: S, kind: PieceKind, targets: Bitboard, scores: &[i16; Square::COUNT]) {
+        const LAST: usize = Square::COUNT - 1;
+        let (mut len, first_tag) = (self.len, (FIRST_DROP + 128 * kind.index()) as i32);
+        let key = |square: usize| (i32::from(scores[square]) * (DROP_UNIT << TAG_BITS)) + square as i32;
+        assert!(len + Square::COUNT <= MoveList::CAPACITY);
+        for line in 0..LAST / LANES {
             let mut keys = [0; LANES];
             for lane in 0..LANES {
-                let square = LANES * line + lane;
-                keys[lane] = scores[square] << TAG_BITS | (FIRST_DROP + 128 * kind.index() + square) as i32;
+                keys[lane] = key(LANES * line + lane);
             }
-            let bits = (targets.0 >> (LANES * line)) as u16;
-            // SAFETY: the assertion leaves room for every line, and any four bytes of `keys` are an aligned `i32`.
+            let bits = (targets.bits() >> (LANES * line)) as u16;
+            // SAFETY: the assertion leaves room for every square, and any four bytes of `keys` are an aligned `i32`.
             let room = unsafe { &mut *self.lanes().add(len).cast::<[MaybeUninit<i32>; LANES]>() };
-            simd.compress_i32(simd.load(&cast(keys)), bits, room);
+            simd.compress_i32(simd.add_i32(simd.load(&cast(keys)), simd.splat_i32(first_tag)), bits, room);
             len += bits.count_ones() as usize;
         }
+        // SAFETY: as above.
+        unsafe { self.lanes().add(len).write(key(LAST) + first_tag) };
+        len += (targets.bits() >> LAST) as usize;
         // No move can be taken until `score_all` is called again.
         (self.len, self.left) = (len, 0);
     }
@@ -96,10 +100,14 @@ impl ScoredMoves {
             // This wraps the keys below the last one round to the top.
             let shift = i32::MIN.wrapping_sub(self.taken);
             // SAFETY: some move is left, so `score_all` came last, and it initialised these lines.
-            let lines = unsafe { self.keys[..self.len.div_ceil(LANES)].assume_init_ref() };
+            let lines = unsafe { self.keys[..self.len / LANES + 1].assume_init_ref() };
             let mut best = simd.splat_i32(i32::MIN);
             for line in lines {
                 best = simd.max_i32(best, simd.add_i32(simd.load(line), simd.splat_i32(shift)));
+                // This ends it no sooner, but keeps the compiler from unrolling so short a loop.
+                if cast::<_, [i32; LANES]>(*line)[LANES - 1] == -KEY_INFINITY {
+                    break;
+                }
             }
             self.next = simd.max_of_i32(best).wrapping_sub(shift);
         }

@@ -164,6 +164,14 @@ impl Snapshot {
         let found = u32::from(holds(0)) | u32::from(holds(1)) << 1 | u32::from(holds(2)) << 2;
         (found | 1 << CLUSTER_SIZE).trailing_zeros() as usize
     }
+
+    /// Replaces an entry of the cluster that it was taken from.
+    #[inline(always)]
+    fn write(&self, cluster: &Cluster, slot: usize, key: u64, new: Packed) {
+        let (shift, locked_key) = (slot * KEY_BITS, (key ^ new.checksum()) & KEY_MASK);
+        cluster[0].store(self.keys & !(KEY_MASK << shift) | locked_key << shift, Relaxed);
+        cluster[1 + slot].store(new.0, Relaxed);
+    }
 }
 
 /// A shallower search that misses a known win has learned nothing, and a later move may need that win.
@@ -257,11 +265,6 @@ impl TtView<'_> {
     pub fn store(&self, key: u64, ply: usize, mut entry: TtEntry) {
         let cluster = self.cluster(key);
         let snapshot = Snapshot::of(cluster);
-        let write = |slot: usize, new: Packed| {
-            let (shift, locked_key) = (slot * KEY_BITS, (key ^ new.checksum()) & KEY_MASK);
-            cluster[0].store(snapshot.keys & !(KEY_MASK << shift) | locked_key << shift, Relaxed);
-            cluster[1 + slot].store(new.0, Relaxed);
-        };
         let mut slot = snapshot.slot_of(key);
         if let Some(&old) = snapshot.entries.get(slot) {
             if is_win(old.value()) && forgets_win(old.unpack(ply), entry) {
@@ -274,7 +277,7 @@ impl TtView<'_> {
             // Depth-preferred: a much shallower bound from the same search updates only the move.
             let is_much_shallower = entry.depth + 2 * i32::from(entry.is_pv) + 4 <= old.depth();
             if is_much_shallower && entry.bound != Bound::Exact && old.relative_age(self.generation) == 0 {
-                return write(slot, Packed(old.0 & !0xFFFF | u64::from(entry.move_bits)));
+                return snapshot.write(cluster, slot, key, Packed(old.0 & !0xFFFF | u64::from(entry.move_bits)));
             }
         } else {
             // Replacement by depth and age. The slot rides in the low bits, so that the least is found without a branch.
@@ -284,7 +287,7 @@ impl TtView<'_> {
             };
             slot = (priority(0).min(priority(1)).min(priority(2)) & 3) as usize;
         }
-        write(slot, Packed::new(entry, ply, self.generation));
+        snapshot.write(cluster, slot, key, Packed::new(entry, ply, self.generation));
     }
 }
 

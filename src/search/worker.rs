@@ -15,7 +15,7 @@ use super::stack::Stack;
 use super::stats::{PieceTo, PreviousMoves};
 use super::task::Task;
 use super::threats::Threats;
-use super::tt::{TranspositionTable, TtView};
+use super::tt::{TranspositionTable, TtEntry, TtView};
 use super::value::{EVAL_LIMIT, SUPERIOR};
 use crate::board::{Board, Declaration, EnteringKingRule, KeyHistory, Promotions, Repetition};
 use crate::eval::Evaluator;
@@ -71,7 +71,7 @@ pub(super) struct Worker<'a, S> {
     /// The triangular PV table: the principal variation from each ply.
     pub pv: Vec<ArrayVec<Move, MAX_PLY>>,
     /// 1024 times the natural logarithm of each small number, for late move reductions.
-    logarithms: [i32; 256],
+    logarithms: [u32; 256],
 }
 
 impl<'a, S: Simd> Worker<'a, S> {
@@ -110,7 +110,7 @@ impl<'a, S: Simd> Worker<'a, S> {
             root: RootMoves::new(task.root_moves()),
             stack: Stack::new(),
             pv: vec![ArrayVec::new(); MAX_PLY + 2],
-            logarithms: std::array::from_fn(|n| (1024.0 * (n.max(1) as f64).ln()).round() as i32),
+            logarithms: std::array::from_fn(|n| (1024.0 * (n.max(1) as f64).ln()).round() as u32),
         }
     }
 
@@ -119,10 +119,11 @@ impl<'a, S: Simd> Worker<'a, S> {
         MoveScorer { history: self.history, previous, threats, params: &self.params, promotions: self.promotions }
     }
 
-    /// In 1024ths.
+    /// The part of a late move reduction that grows with the logarithms of these two, in 1024ths of a ply.
     #[inline(always)]
-    pub fn ln(&self, n: i32) -> i32 {
-        self.logarithms[n.clamp(0, 255) as usize]
+    pub fn logarithmic_reduction(&self, depth: i32, move_count: i32) -> i32 {
+        let ln = |n: i32| self.logarithms[n.cast_unsigned().min(255) as usize];
+        (ln(depth) * ln(move_count) / 1024 * self.params.reduction_scale().cast_unsigned() / 1024).cast_signed()
     }
 
     /// Copy-make: `board` is a copy of the node's own. It counts a node, and now and then checks the limits.
@@ -221,6 +222,15 @@ impl<'a, S: Simd> Worker<'a, S> {
             None if ply < MAX_PLY => draw,
             None => self.evaluate(board),
         }
+    }
+
+    /// Probes the TT, which is slow to answer. Meanwhile it updates the accumulators, which nearly every node needs.
+    #[inline(always)]
+    pub fn probe(&mut self, board: &Board, ply: usize) -> TtEntry {
+        if !board.in_check() {
+            self.evaluator.update_on(self.tier, board);
+        }
+        self.tt.probe(board.key(), ply)
     }
 
     /// The static evaluation, before correction.

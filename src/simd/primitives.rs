@@ -81,7 +81,7 @@ pub trait Simd: Sealed + Copy + Send + Sync + 'static {
         for lane in 0..8 {
             list[low_count + lane] = first + 8 + high[lane];
         }
-        bits.count_ones() as usize
+        low_count + (bits >> 8).count_ones() as usize
     }
 
     /// Writes the 32-bit lanes whose bits are set to the start of `list`. The rest of it is junk.

@@ -1,27 +1,45 @@
-use std::{fmt, ops};
+use std::{fmt, hint::select_unpredictable, ops};
 
+use bytemuck::{must_cast, must_cast_ref};
+
+#[cfg(target_arch = "x86_64")]
+use super::word::Word;
 use super::{Color, Square};
 
+#[cfg(not(target_arch = "x86_64"))]
+type Word = u128;
+
 /// A set of squares. Bit `n` is the square of index `n`, and the bits from 81 up are always clear.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Bitboard(pub(crate) u128);
+#[derive(Clone, Copy)]
+pub struct Bitboard(Word);
 
 /// The bitboard of each square. A load is cheaper than a variable shift of two words.
 static SINGLES: [Bitboard; Square::COUNT] = {
     let mut singles = [Bitboard::EMPTY; Square::COUNT];
     let mut index = 0;
     while index < Square::COUNT {
-        singles[index].0 = 1 << index;
+        singles[index] = Bitboard::from_bits(1 << index);
         index += 1;
     }
     singles
 };
 
-const FIRST_RANK: u128 = Bitboard::ALL.0 / 0x1FF;
+const FIRST_RANK: u128 = Bitboard::ALL.bits() / 0x1FF;
 
 impl Bitboard {
-    pub const EMPTY: Self = Self(0);
-    pub const ALL: Self = Self((1 << 81) - 1);
+    pub const EMPTY: Self = Self::from_bits(0);
+    pub const ALL: Self = Self::from_bits((1 << 81) - 1);
+
+    /// The bits from 81 up are dropped.
+    #[inline(always)]
+    pub(crate) const fn from_bits(bits: u128) -> Self {
+        Self(must_cast(bits & ((1 << Square::COUNT) - 1)))
+    }
+
+    #[inline(always)]
+    pub(crate) const fn bits(self) -> u128 {
+        must_cast(self.0)
+    }
 
     #[inline(always)]
     pub fn single(square: Square) -> Self {
@@ -32,7 +50,7 @@ impl Bitboard {
     #[inline(always)]
     pub fn far_ranks(color: Color, count: usize) -> Self {
         const fn ranks(pattern: u128) -> Bitboard {
-            Bitboard(FIRST_RANK * pattern)
+            Bitboard::from_bits(FIRST_RANK * pattern)
         }
         static FAR_RANKS: [[Bitboard; 2]; 4] =
             [[ranks(0); 2], [ranks(1), ranks(0x100)], [ranks(3), ranks(0x180)], [ranks(7), ranks(0x1C0)]];
@@ -46,17 +64,17 @@ impl Bitboard {
 
     #[inline(always)]
     pub fn is_empty(self) -> bool {
-        self.0 == 0
+        self.bits() == 0
     }
 
     #[inline(always)]
     pub fn any(self) -> bool {
-        self.0 != 0
+        self.bits() != 0
     }
 
     #[inline(always)]
     pub fn has_several(self) -> bool {
-        self.0 & self.0.wrapping_sub(1) != 0
+        self.bits() & self.bits().wrapping_sub(1) != 0
     }
 
     #[inline(always)]
@@ -67,26 +85,25 @@ impl Bitboard {
     /// One if it contains the square. For a set that is in memory, this takes one load.
     #[inline(always)]
     pub fn bit(&self, square: Square) -> usize {
-        let words: &[u64; 2] = bytemuck::cast_ref(&self.0);
+        let words: &[u64; 2] = must_cast_ref(&self.0);
         (words[square.index() / 64] >> (square.index() % 64) & 1) as usize
     }
 
     #[inline(always)]
     pub fn len(self) -> u32 {
-        self.0.count_ones()
+        self.bits().count_ones()
     }
 
     #[inline(always)]
     pub fn first(self) -> Option<Square> {
-        // SAFETY: the set is not empty, and its bits from 81 up are clear.
-        self.any().then(|| unsafe { Square::from_index_unchecked(self.0.trailing_zeros() as u8) })
+        if self.any() { self.into_iter().next() } else { None }
     }
 
     /// Each square moved one rank forward for `color`. Those on the last rank drop out.
     #[inline(always)]
     pub fn advanced(self, color: Color) -> Self {
-        let movable = self & !Self::far_ranks(color, 1);
-        Self((movable.0 << 1 >> (2 - 2 * color.index())) & Self::ALL.0)
+        let (movable, up) = (self & !Self::far_ranks(color, 1), color.index() as i32);
+        Self(movable.0 << up >> (1 - up))
     }
 
     /// Each square moved one file to the left and to the right.
@@ -95,11 +112,10 @@ impl Bitboard {
         Self((self.0 << 9 | self.0 >> 9) & Self::ALL.0)
     }
 
-    /// A hash whose high bits are good.
+    /// Its two words laid over each other. A set that spans at most 64 squares loses nothing.
     #[inline(always)]
-    pub fn digest(self) -> u64 {
-        let (low, high) = (self.0 as u64, (self.0 >> 48) as u64);
-        low.wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_add(high.wrapping_mul(0xC2B2_AE3D_27D4_EB4F))
+    pub fn folded(self) -> u64 {
+        self.bits() as u64 | (self.bits() >> 64) as u64
     }
 
     /// The files that have no square of this set.
@@ -108,8 +124,8 @@ impl Bitboard {
         // A square carries into the top bit of its file; each top bit left clear is then spread down.
         const TOPS: u128 = FIRST_RANK << 8;
         const LOWS: u128 = TOPS - FIRST_RANK;
-        let free = !(((self.0 & LOWS) + LOWS) | self.0) & TOPS;
-        Self(free | (free - (free >> 8)))
+        let free = !(((self.bits() & LOWS) + LOWS) | self.bits()) & TOPS;
+        Self::from_bits(free | (free - (free >> 8)))
     }
 }
 
@@ -120,14 +136,14 @@ macro_rules! operator {
 
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                Self(self.0.$method(other.0))
+                Self(ops::$trait::$method(self.0, other.0))
             }
         }
 
         impl ops::$assign_trait for Bitboard {
             #[inline(always)]
             fn $assign_method(&mut self, other: Self) {
-                self.0.$assign_method(other.0);
+                *self = ops::$trait::$method(*self, other);
             }
         }
     };
@@ -142,21 +158,45 @@ impl ops::Not for Bitboard {
 
     #[inline(always)]
     fn not(self) -> Self {
-        Self(!self.0 & Self::ALL.0)
+        self ^ Self::ALL
+    }
+}
+
+impl PartialEq for Bitboard {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.bits() == other.bits()
+    }
+}
+
+impl Eq for Bitboard {}
+
+impl Default for Bitboard {
+    fn default() -> Self {
+        Self::EMPTY
     }
 }
 
 /// The squares of a [`Bitboard`], lowest index first.
-pub struct Squares(Bitboard);
+pub struct Squares {
+    low: u64,
+    high: u64,
+}
 
 impl Iterator for Squares {
     type Item = Square;
 
     #[inline(always)]
     fn next(&mut self) -> Option<Square> {
-        let square = self.0.first()?;
-        self.0.0 &= self.0.0 - 1;
-        Some(square)
+        let Self { low, high } = *self;
+        if low | high == 0 {
+            return None;
+        }
+        let index = select_unpredictable(low == 0, 64 + high.trailing_zeros(), low.trailing_zeros());
+        self.high = select_unpredictable(low == 0, high & high.wrapping_sub(1), high);
+        self.low = low & low.wrapping_sub(1);
+        // SAFETY: this is a set bit of a bitboard, whose bits from 81 up are clear.
+        Some(unsafe { Square::from_index_unchecked(index as u8) })
     }
 }
 
@@ -166,7 +206,7 @@ impl IntoIterator for Bitboard {
 
     #[inline(always)]
     fn into_iter(self) -> Squares {
-        Squares(self)
+        Squares { low: self.bits() as u64, high: (self.bits() >> 64) as u64 }
     }
 }
 

@@ -31,12 +31,6 @@ impl Hand {
         self.0 == 0
     }
 
-    /// Whether it holds any piece other than a pawn.
-    #[inline(always)]
-    pub(crate) fn has_pieces(self) -> bool {
-        self.0 >> SHIFTS[PieceKind::Lance] != 0
-    }
-
     /// How many pieces it holds, pawns apart.
     #[inline(always)]
     pub(crate) fn piece_count(self) -> u32 {
@@ -44,15 +38,15 @@ impl Hand {
         pairs.wrapping_mul(0x0101_0101) >> 24
     }
 
-    /// The kinds that it holds, pawns apart.
+    /// The kinds that it holds.
     #[inline(always)]
-    pub(crate) fn pieces(self) -> impl Iterator<Item = PieceKind> {
-        // Seven more carries into the guard of each count above zero.
-        let mut guards = ((self.0 + 0x7777_7700) & GUARDS) >> 8;
+    pub(crate) fn kinds(self) -> impl Iterator<Item = PieceKind> {
+        // The most that a field holds, added to it, carries into the guard of each count above zero.
+        let mut guards = ((self.0 + 0x7777_771F) & GUARDS) >> 4;
         std::iter::from_fn(
             #[inline(always)]
             move || {
-                let kind = (guards != 0).then(|| PieceKind::ALL[1 + guards.trailing_zeros() as usize / 4]);
+                let kind = (guards != 0).then(|| PieceKind::ALL[guards.trailing_zeros() as usize / 4]);
                 guards &= guards.wrapping_sub(1);
                 kind
             },

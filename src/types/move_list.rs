@@ -67,14 +67,14 @@ impl MoveList {
     #[inline(always)]
     pub(crate) fn push_moves(&mut self, from: Square, targets: Bitboard, promote: bool) {
         debug_assert!(!targets.contains(from));
-        self.push_each(targets, |to| Move::board_bits(from, promote) | to.index() as u16);
+        self.push_each(targets, |to| Move::board_bits(from, promote) | to);
     }
 
     /// As [`push_moves`](Self::push_moves), where every target is next to `from`. One store writes them all.
     #[inline(always)]
     pub(crate) fn push_steps(&mut self, from: Square, targets: Bitboard, promote: bool) {
         debug_assert!(targets.into_iter().all(|to| matches!(to.index().abs_diff(from.index()), 1 | 8..=10)));
-        let window = (targets.0 << CORNER >> from.index()) as u32;
+        let window = (targets.bits() << CORNER >> from.index()) as u32;
         let pattern = (window | window >> 6 | window >> 12) as usize & RING;
         // A borrow between lanes is paid back by the offset of each lane that is used.
         let corner = u64::from(Move::board_bits(from, promote) | from.index() as u16).wrapping_sub(CORNER as u64);
@@ -92,14 +92,14 @@ impl MoveList {
         debug_assert!((targets & Bitboard::far_ranks(!mover, 1)).is_empty());
         // The origin is the destination plus one for Black, and minus one for White.
         let offset = (Move::board_bits(Square::FIRST, promote) + 128).wrapping_sub(256 * mover.index() as u16);
-        self.push_each(targets, |to| (to.index() as u16 * 129).wrapping_add(offset));
+        self.push_each(targets, |to| (to * 129).wrapping_add(offset));
     }
 
     /// Adds a drop of `kind`, which must be one that a hand can hold, on each target.
     #[inline(always)]
     pub(crate) fn push_drops(&mut self, kind: PieceKind, targets: Bitboard) {
         debug_assert!(kind < PieceKind::King);
-        self.push_each(targets, |to| Move::drop_bits(kind) | to.index() as u16);
+        self.push_each(targets, |to| Move::drop_bits(kind) | to);
     }
 
     /// Adds every drop from `hand` on the targets, pawns apart. One store writes all the drops on a square.
@@ -130,14 +130,18 @@ impl MoveList {
     }
 
     #[inline(always)]
-    fn push_each(&mut self, targets: Bitboard, bits: impl Fn(Square) -> u16) {
+    fn push_each(&mut self, targets: Bitboard, bits: impl Fn(u16) -> u16) {
         let mut len = self.len;
         assert!(len <= Self::CAPACITY);
-        for to in targets {
-            // SAFETY: `len` was within `CAPACITY`, and `SLACK` has room for every target.
-            unsafe { self.moves.get_unchecked_mut(len) }.write(bits(to));
-            len += 1;
-        }
+        for_each_index(
+            targets,
+            #[inline(always)]
+            |to| {
+                // SAFETY: `len` was within `CAPACITY`, and `SLACK` has room for every target.
+                unsafe { self.moves.get_unchecked_mut(len) }.write(bits(to as u16));
+                len += 1;
+            },
+        );
         self.len = len;
     }
 
@@ -146,21 +150,32 @@ impl MoveList {
     fn push_lanes(&mut self, drops: u128, count: usize, targets: Bitboard) {
         let mut len = self.len;
         assert!(len <= Self::CAPACITY && count <= 8);
-        // These sets are large, so a loop for each word beats one that chooses between them.
-        for (mut word, first) in [(targets.0 as u64, 0), ((targets.0 >> 64) as u64, 64)] {
-            let drops: [u16; 8] = bytemuck::cast(drops);
-            while word != 0 {
-                let mut moves = BROADCAST[first + word.trailing_zeros() as usize];
+        let drops: [u16; 8] = bytemuck::cast(drops);
+        for_each_index(
+            targets,
+            #[inline(always)]
+            |to| {
+                let mut moves = BROADCAST[to];
                 for lane in 0..8 {
                     moves[lane] |= drops[lane];
                 }
                 // SAFETY: `len` was within `CAPACITY`, and `SLACK` has room for eight moves on every target.
                 unsafe { self.moves.as_mut_ptr().add(len).cast::<[u16; 8]>().write_unaligned(moves) };
                 len += count;
-                word &= word - 1;
-            }
-        }
+            },
+        );
         self.len = len;
+    }
+}
+
+/// With so little to do for each square, a loop for each word beats one that chooses between them.
+#[inline(always)]
+fn for_each_index(squares: Bitboard, mut visit: impl FnMut(usize)) {
+    for (mut word, first) in [(squares.bits() as u64, 0), ((squares.bits() >> 64) as u64, 64)] {
+        while word != 0 {
+            visit(first + word.trailing_zeros() as usize);
+            word &= word - 1;
+        }
     }
 }
 

@@ -129,7 +129,7 @@ impl Piece {
     #[inline(always)]
     pub(crate) const fn index(self) -> usize {
         let index = (self.0.get() as usize).wrapping_sub(2);
-        // SAFETY: `new` stores such an index plus two, and `promoted_if` keeps that so.
+        // SAFETY: `new` stores such an index plus two, and the other methods keep that so.
         unsafe { assert_unchecked(index < Self::COUNT) };
         index
     }
@@ -142,8 +142,15 @@ impl Piece {
     /// The piece, promoted if `promote` is set and it can be.
     #[inline(always)]
     pub(crate) const fn promoted_if(self, promote: bool) -> Self {
-        let promotes = promote & (self.index() < 2 * Gold.index());
-        Self(self.0.saturating_add(16 * promotes as u8))
+        match NonZeroU8::new(self.index() as u8 + 2 + 16 * promote as u8) {
+            Some(promoted) if promoted.get() < Self::COUNT as u8 + 2 => Self(promoted),
+            _ => self,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn made_white_if(self, is_white: bool) -> Self {
+        Self(self.0 | u8::from(is_white))
     }
 }
 

@@ -49,6 +49,7 @@ fn the_stages_add_up_to_all_moves() {
             let checks = generated(|list| board.generate_checks(promotions, list));
             assert_eq!(checks, those(&|mv| board.after(mv).in_check()), "{board:?}");
             assert_eq!(checks, those(&|mv| board.gives_check(mv)), "{board:?}");
+            assert_eq!(checks, those(&|mv| board.gives_check_with(&board.check_squares(), mv)), "{board:?}");
         }
     }
 }

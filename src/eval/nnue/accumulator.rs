@@ -60,62 +60,89 @@ impl AccumulatorStack {
         (self.top, self.states[self.top].change)
     }
 
-    /// The accumulators for `board`, where the pushed moves lead, by perspective.
     #[inline(always)]
-    pub fn update<S: Simd>(&mut self, simd: S, transformer: &FeatureTransformer, board: &Board) -> [&[Block]; 2] {
-        let blocks = transformer.blocks;
-        if transformer.features == FeatureSet::HalfKpE9 {
-            self.finny_table.refresh_with_effects(simd, transformer, board, &mut self.values[2 * self.top * blocks..]);
-        } else {
-            self.update_perspective(simd, transformer, board, Color::Black);
-            self.update_perspective(simd, transformer, board, Color::White);
-        }
-        let (black, white) = self.values[2 * self.top * blocks..][..2 * blocks].split_at(blocks);
-        [black, white]
+    pub fn is_up_to_date(&self) -> bool {
+        self.states[self.top].is_computed == [true; 2]
     }
 
+    /// The accumulators that are up to date, by perspective. `blocks` is the transformer's.
     #[inline(always)]
-    fn update_perspective<S: Simd>(
+    pub fn current(&self, blocks: usize) -> [&[Block]; 2] {
+        debug_assert!(self.is_up_to_date());
+        self.values[2 * self.top * blocks..][..2 * blocks].split_at(blocks).into()
+    }
+
+    /// Brings them up to `board`, where the pushed moves lead.
+    #[inline(always)]
+    pub fn update<S: Simd>(&mut self, simd: S, transformer: &FeatureTransformer, blocks: usize, board: &Board) {
+        if transformer.features != FeatureSet::HalfKpE9 {
+            self.update_incrementally(simd, transformer, blocks, board);
+        } else if !self.is_up_to_date() {
+            self.finny_table.refresh_with_effects(simd, transformer, board, &mut self.values[2 * self.top * blocks..]);
+            self.states[self.top].is_computed = [true; 2];
+        }
+    }
+
+    /// Both perspectives nearly always lag by the same plies, so one pass over those serves both.
+    #[inline(always)]
+    fn update_incrementally<S: Simd>(
         &mut self,
         simd: S,
         transformer: &FeatureTransformer,
+        blocks: usize,
         board: &Board,
-        perspective: Color,
     ) {
-        let indexer = transformer.features.indexer(board, perspective);
-        let start_of = |ply: usize| (2 * ply + perspective.index()) * transformer.blocks;
+        let indexers = &transformer.indexers;
+        let (black, white) = (indexers.get(board, Color::Black), indexers.get(board, Color::White));
+        let computed = [
+            self.nearest_computed(simd, transformer, black, board),
+            self.nearest_computed(simd, transformer, white, board),
+        ];
+        for ply in computed[0].min(computed[1]) + 1..self.top + 1 {
+            let (from, to) = self.values[2 * (ply - 1) * blocks..][..4 * blocks].split_at_mut(2 * blocks);
+            let state = &mut self.states[ply];
+            let Some(change) = state.change else { continue };
+            if ply > computed[0] {
+                apply_change(simd, transformer, black, change, &from[..blocks], &mut to[..blocks]);
+                state.is_computed[0] = true;
+            }
+            if ply > computed[1] {
+                apply_change(simd, transformer, white, change, &from[blocks..], &mut to[blocks..]);
+                state.is_computed[1] = true;
+            }
+        }
+    }
+
+    /// The last ply that a perspective can be updated from. If there is none, it refreshes the top one.
+    #[inline(always)]
+    fn nearest_computed<S: Simd>(
+        &mut self,
+        simd: S,
+        transformer: &FeatureTransformer,
+        indexer: &FeatureIndexer,
+        board: &Board,
+    ) -> usize {
+        let (perspective, mut ply) = (indexer.perspective, self.top);
         let refresh_trigger =
             transformer.features.has_king_buckets().then_some(Piece::new(perspective, PieceKind::King));
-
-        let mut computed = self.top;
-        while !self.states[computed].is_computed[perspective] {
-            if self.states[computed].change.is_none_or(|change| Some(change.moved) == refresh_trigger) {
+        while !self.states[ply].is_computed[perspective] {
+            if self.states[ply].change.is_none_or(|change| Some(change.moved) == refresh_trigger) {
+                let to = &mut self.values[(2 * self.top + perspective.index()) * transformer.blocks..];
+                self.finny_table.refresh(simd, transformer, indexer, board, to);
                 self.states[self.top].is_computed[perspective] = true;
-                return self.finny_table.refresh(
-                    simd,
-                    transformer,
-                    indexer,
-                    board,
-                    &mut self.values[start_of(self.top)..],
-                );
+                return self.top;
             }
-            computed -= 1;
+            ply -= 1;
         }
-        for ply in computed + 1..self.top + 1 {
-            let (earlier, to) = self.values.split_at_mut(start_of(ply));
-            if let Some(change) = self.states[ply].change {
-                update_incremental(simd, transformer, indexer, change, &earlier[start_of(ply - 1)..], to);
-            }
-            self.states[ply].is_computed[perspective] = true;
-        }
+        ply
     }
 }
 
 #[inline(always)]
-fn update_incremental<S: Simd>(
+fn apply_change<S: Simd>(
     simd: S,
     transformer: &FeatureTransformer,
-    indexer: FeatureIndexer,
+    indexer: &FeatureIndexer,
     change: DirtyPiece,
     from: &[Block],
     to: &mut [Block],
@@ -154,7 +181,7 @@ impl FinnyTable {
         &mut self,
         simd: S,
         transformer: &FeatureTransformer,
-        indexer: FeatureIndexer,
+        indexer: &FeatureIndexer,
         board: &Board,
         to: &mut [Block],
     ) {
@@ -188,7 +215,7 @@ impl FinnyTable {
             move || {
                 let effects = Effects::of(board);
                 for perspective in Color::ALL {
-                    let indexer = transformer.features.indexer(board, perspective);
+                    let indexer = transformer.indexers.get(board, perspective);
                     let cached = &self.boards[Self::entry(indexer)].0;
                     let cached_effects = std::mem::replace(&mut self.effects[Self::entry(indexer)], effects);
                     let changed = changed_squares(cached, board) | effects.changed_squares(&cached_effects);
@@ -211,8 +238,8 @@ impl FinnyTable {
     }
 
     #[inline(always)]
-    fn entry(indexer: FeatureIndexer) -> usize {
-        2 * indexer.king + indexer.perspective.index()
+    fn entry(indexer: &FeatureIndexer) -> usize {
+        2 * usize::from(indexer.king) + indexer.perspective.index()
     }
 
     /// Updates the entry to `board` and copies its accumulator to `to`, given the features that differ on the board.
@@ -221,7 +248,7 @@ impl FinnyTable {
         &mut self,
         simd: S,
         transformer: &FeatureTransformer,
-        indexer: FeatureIndexer,
+        indexer: &FeatureIndexer,
         board: &Board,
         [added, removed]: &mut [FeatureList; 2],
         to: &mut [Block],
@@ -251,7 +278,7 @@ fn changed_squares(a: &Board, b: &Board) -> Bitboard {
 
 /// Lists the features of the pieces in hand that `board` has and `other` lacks.
 #[inline(always)]
-fn list_extra_in_hand(indexer: FeatureIndexer, board: &Board, other: &Board, features: &mut FeatureList) {
+fn list_extra_in_hand(indexer: &FeatureIndexer, board: &Board, other: &Board, features: &mut FeatureList) {
     for owner in Color::ALL {
         if !other.hand(owner).dominates(board.hand(owner)) {
             for kind in PieceKind::IN_HAND {

@@ -12,6 +12,9 @@ use crate::sys::Pages;
 /// With more than one outlier in this many rows, adding them might cost more than the bytes save.
 const ROWS_PER_OUTLIER: usize = 8;
 
+/// The first byte of a row that has outliers. Its own weight becomes one more of them.
+const MARK: i8 = i8::MIN;
+
 /// What the bytes leave out of the weights that are too large for them.
 #[derive(Clone, Default)]
 pub(super) struct Outliers {
@@ -22,23 +25,16 @@ pub(super) struct Outliers {
 }
 
 impl Outliers {
-    /// Completes an update that was made with the bytes.
+    /// Completes the addition or subtraction of a row, which was made with its `bytes`.
     #[inline(always)]
-    pub fn add_sub(&self, sums: &mut [Block], added: &[usize], removed: &[usize]) {
-        if self.remainders.is_empty() {
-            return;
-        }
-        for (rows, sign) in [(added, 1), (removed, -1)] {
-            for &row in rows {
-                if self.starts[row] != self.starts[row + 1] {
-                    self.add_row(sums, row, sign);
-                }
-            }
+    pub fn add(&self, sums: &mut [Block], row: usize, bytes: &[CacheLine], sign: i16) {
+        if bytes[0].0[0] == MARK.cast_unsigned() {
+            self.add_remainders(sums, row, sign);
         }
     }
 
     #[cold]
-    fn add_row(&self, sums: &mut [Block], row: usize, sign: i16) {
+    fn add_remainders(&self, sums: &mut [Block], row: usize, sign: i16) {
         let sums: &mut [i16] = cast_slice_mut(sums);
         for &(place, remainder) in &self.remainders[self.starts[row].into()..self.starts[row + 1].into()] {
             sums[usize::from(place)] = sums[usize::from(place)].wrapping_add(remainder.wrapping_mul(sign));
@@ -49,7 +45,8 @@ impl Outliers {
 /// Rows of `blocks` blocks as bytes, each of which stands for `unit` times itself. `None` if there are too many outliers,
 /// or no memory for the copy.
 pub(super) fn narrow(rows: &[Block], blocks: usize, unit: u8) -> Option<(Pages<CacheLine>, Outliers)> {
-    let (shift, most) = (unit.ilog2(), (rows.len() / blocks / ROWS_PER_OUTLIER).min(u16::MAX.into()));
+    let (shift, most) = (unit.ilog2(), (rows.len() / blocks / ROWS_PER_OUTLIER).min(usize::from(u16::MAX) / 2));
+    let mut marks = 0;
     let remainder = |value: i16| value.wrapping_sub(i16::from((value >> shift) as i8) << shift);
     let (mut lines, mut outliers) = (Pages::<CacheLine>::zeroed(rows.len()).ok()?, Outliers::default());
     outliers.starts.push(0);
@@ -61,8 +58,11 @@ pub(super) fn narrow(rows: &[Block], blocks: usize, unit: u8) -> Option<(Pages<C
         if values.iter().fold(0, |bits, &value| bits | remainder(value)) != 0 {
             let remainders = values.iter().enumerate().map(|(place, &value)| (place as u16, remainder(value)));
             outliers.remainders.extend(remainders.filter(|&(_, remainder)| remainder != 0));
+            let first = std::mem::replace(&mut lines[0].0[0], MARK.cast_unsigned()).cast_signed();
+            outliers.remainders.push((0, (i16::from(first) - i16::from(MARK)) << shift));
+            marks += 1;
         }
-        outliers.starts.push(Some(outliers.remainders.len()).filter(|&count| count <= most)? as u16);
+        outliers.starts.push(Some(outliers.remainders.len()).filter(|&count| count - marks <= most)? as u16);
     }
     Some((lines, outliers))
 }

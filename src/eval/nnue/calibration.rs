@@ -36,15 +36,22 @@ pub enum Flaw {
     Uncorrelated,
 }
 
+/// The positions that networks are measured on.
+pub(super) fn sample_boards() -> impl Iterator<Item = Board> {
+    POSITIONS
+        .lines()
+        .filter_map(|line| line.split('\t').next())
+        .map(|sfen| Board::from_sfen(sfen).expect("the position is legal").0)
+}
+
 impl Calibration {
     pub(super) const NONE: Self = Self { factor: ONE, flaw: None };
 
     /// `output` gives the network's output, before any scaling.
     pub(super) fn measure(mut output: impl FnMut(&Board) -> i32) -> Self {
         let (mut swing, mut samples, mut rook_gains) = (0, Vec::new(), Vec::new());
-        for (number, line) in POSITIONS.lines().enumerate() {
-            let [sfen, score, moves] = line.split('\t').collect::<Vec<_>>()[..] else { panic!("a line has 3 fields") };
-            let board = Board::from_sfen(sfen).expect("the position is legal").0;
+        for (number, (line, board)) in POSITIONS.lines().zip(sample_boards()).enumerate() {
+            let [_, score, moves] = line.split('\t').collect::<Vec<_>>()[..] else { panic!("a line has 3 fields") };
             let value = i64::from(output(&board));
             samples.push([value, score.parse().expect("the score is a number")]);
             for mv in moves.split(' ').map(|mv| mv.parse().expect("it is a move")) {

@@ -1,6 +1,8 @@
 //! Input features. A feature's index is its row in the feature transformer, and follows YaneuraOu's BonaPiece
 //! numbering.
 
+use std::array::from_fn;
+
 use crate::board::{Board, DirtyPiece};
 use crate::types::{Color, Origin, Piece, PieceKind, Square};
 
@@ -30,17 +32,44 @@ pub enum FeatureSet {
 /// YaneuraOu's `fe_end`: the count of BonaPieces other than kings. BonaPiece 0 is a piece that is out of play.
 pub const FE_END: usize = 1548;
 
-/// The first BonaPiece of each kind on the board: the friend's, then the enemy's.
-type BonaPieceBases = [[u16; 2]; PieceKind::COUNT];
+/// The first BonaPiece of each piece, by perspective.
+type BonaPieceBases = [[u16; Piece::COUNT]; 2];
 
-const fn bases(king: [u16; 2]) -> BonaPieceBases {
+/// From each kind's two: the friend's, then the enemy's. Promoted kinds that are not listed are as the unpromoted.
+const fn bases(by_kind: &[[u16; 2]]) -> BonaPieceBases {
+    let mut bases = [[0; Piece::COUNT]; 2];
+    let mut piece = 0;
+    while piece < Piece::COUNT {
+        let kind = by_kind[piece / 2 % by_kind.len()];
+        (bases[0][piece], bases[1][piece]) = (kind[piece % 2], kind[1 - piece % 2]);
+        piece += 1;
+    }
+    bases
+}
+
+const fn on_board(king: [u16; 2]) -> BonaPieceBases {
     let (gold, bishop, horse, rook, dragon) = ([738, 819], [900, 981], [1062, 1143], [1224, 1305], [1386, 1467]);
-    [[90, 171], [252, 333], [414, 495], [576, 657], bishop, rook, gold, king, gold, gold, gold, gold, horse, dragon]
+    bases(&[
+        [90, 171],
+        [252, 333],
+        [414, 495],
+        [576, 657],
+        bishop,
+        rook,
+        gold,
+        king,
+        gold,
+        gold,
+        gold,
+        gold,
+        horse,
+        dragon,
+    ])
 }
 
 /// With a plane for each king, then with the kings merged.
-static ON_BOARD: [BonaPieceBases; 2] = [bases([1548, 1629]), bases([1548, 1548])];
-const IN_HAND: [[u16; 2]; 8] = [[1, 20], [39, 44], [49, 54], [59, 64], [79, 82], [85, 88], [69, 74], [0, 0]];
+static ON_BOARD: [BonaPieceBases; 2] = [on_board([1548, 1629]), on_board([1548, 1548])];
+static IN_HAND: BonaPieceBases = bases(&[[1, 20], [39, 44], [49, 54], [59, 64], [79, 82], [85, 88], [69, 74], [0, 0]]);
 
 /// Each square oriented for a perspective, plain and then mirrored.
 static ORIENT: [[[u8; Square::COUNT]; 2]; 2] = {
@@ -122,19 +151,45 @@ impl FeatureSet {
 
     #[inline(always)]
     pub fn indexer(self, board: &Board, perspective: Color) -> FeatureIndexer {
-        let king = if self.has_king_buckets() { oriented_king(board, perspective).index() } else { 0 };
+        self.indexer_for(board.king(perspective), perspective)
+    }
+
+    #[inline(always)]
+    fn indexer_for(self, king: Option<Square>, perspective: Color) -> FeatureIndexer {
+        let king = if self.has_king_buckets() { oriented(king, perspective).index() } else { 0 };
         let orient = &ORIENT[perspective][usize::from(king >= self.king_buckets())];
         let bucket = if king < self.king_buckets() { king } else { usize::from(ORIENT[0][1][king]) };
-        let (rows, zero_row) = (self.bucket_rows(), self.rows());
-        let bases = &ON_BOARD[usize::from(rows == FE_END + Square::COUNT)];
-        FeatureIndexer { perspective, king, orient, bases, start: bucket * rows, rows, zero_row }
+        let bases = &ON_BOARD[usize::from(self.bucket_rows() == FE_END + Square::COUNT)][perspective];
+        let (rows, zero_row) = (self.bucket_rows() as u32, self.rows() as u32);
+        FeatureIndexer { perspective, king: king as u8, orient, bases, start: bucket as u32 * rows, rows, zero_row }
     }
 }
 
-/// A king's square from its owner's perspective. The formats leave a missing king undefined; here it stands at home.
+/// A king's square from its owner's perspective.
 #[inline(always)]
 pub(super) fn oriented_king(board: &Board, owner: Color) -> Square {
-    board.king(owner).map_or(const { Square::new(5, 9).unwrap() }, |king| king.relative_to(owner))
+    oriented(board.king(owner), owner)
+}
+
+/// The formats leave a missing king undefined. Here it stands at home.
+#[inline(always)]
+fn oriented(king: Option<Square>, owner: Color) -> Square {
+    king.map_or(const { Square::new(5, 9).unwrap() }, |king| king.relative_to(owner))
+}
+
+/// A feature set's indexers, made once: by perspective, and by its king's square or absence.
+#[derive(Clone)]
+pub(super) struct Indexers(Box<[[FeatureIndexer; Square::COUNT + 1]; 2]>);
+
+impl Indexers {
+    pub fn new(features: FeatureSet) -> Self {
+        Self(Box::new(Color::ALL.map(|side| from_fn(|king| features.indexer_for(Square::from_index(king), side)))))
+    }
+
+    #[inline(always)]
+    pub fn get(&self, board: &Board, perspective: Color) -> &FeatureIndexer {
+        &self.0[perspective][board.king(perspective).map_or(Square::COUNT, Square::index)]
+    }
 }
 
 /// Computes feature indexes for one perspective, while its king stays on one square.
@@ -142,14 +197,14 @@ pub(super) fn oriented_king(board: &Board, owner: Color) -> Square {
 pub struct FeatureIndexer {
     pub(super) perspective: Color,
     /// The index of that square, or zero if the features do not depend on it.
-    pub(super) king: usize,
+    pub(super) king: u8,
     orient: &'static [u8; Square::COUNT],
-    bases: &'static BonaPieceBases,
+    bases: &'static [u16; Piece::COUNT],
     /// The king bucket's first feature, and how many it has.
-    start: usize,
-    rows: usize,
+    start: u32,
+    rows: u32,
     /// A row of zeros after the network's own, for what has no feature.
-    zero_row: usize,
+    zero_row: u32,
 }
 
 /// The feature that a dirty piece adds, and the one that it removes.
@@ -161,35 +216,34 @@ pub(super) struct FeatureDelta {
 
 impl FeatureIndexer {
     #[inline(always)]
-    pub fn on_board(self, piece: Piece, square: Square) -> usize {
-        let base = self.bases[piece.kind()][usize::from(piece.color() != self.perspective)];
-        let bona_piece = usize::from(base) + usize::from(self.orient[square]);
-        if bona_piece < self.rows { self.start + bona_piece } else { self.zero_row }
+    pub fn on_board(&self, piece: Piece, square: Square) -> usize {
+        let bona_piece = u32::from(self.bases[piece]) + u32::from(self.orient[square]);
+        (if bona_piece < self.rows { self.start + bona_piece } else { self.zero_row }) as usize
     }
 
     /// As [`on_board`](Self::on_board), in one of HalfKPE9's planes.
     #[inline(always)]
-    pub(super) fn in_plane(self, piece: Piece, square: Square, plane: usize) -> usize {
+    pub(super) fn in_plane(&self, piece: Piece, square: Square, plane: usize) -> usize {
         let row = self.on_board(piece, square);
-        if row == self.zero_row { row } else { row + plane * FeatureSet::HalfKp.rows() }
+        if row == self.zero_row as usize { row } else { row + plane * FeatureSet::HalfKp.rows() }
     }
 
     /// The piece that `owner` holds on top of `others` of that kind. Pieces beyond a full set map to the zero row.
     #[inline(always)]
-    pub fn in_hand(self, owner: Color, kind: PieceKind, others: u8) -> usize {
-        let base = IN_HAND[kind.unpromoted().index()][usize::from(owner != self.perspective)];
-        if others < kind.in_set() { self.start + usize::from(base) + usize::from(others) } else { self.zero_row }
+    pub fn in_hand(&self, owner: Color, kind: PieceKind, others: u8) -> usize {
+        let bona_piece = u32::from(IN_HAND[self.perspective][Piece::new(owner, kind)]) + u32::from(others);
+        (if others < kind.in_set() { self.start + bona_piece } else { self.zero_row }) as usize
     }
 
     /// The feature that is active once for each piece that is out of play.
     #[inline(always)]
-    pub fn absent(self) -> usize {
-        self.start
+    pub fn absent(&self) -> usize {
+        self.start as usize
     }
 
     /// For the piece that moved, and for any that it captured.
     #[inline(always)]
-    pub(super) fn deltas(self, change: DirtyPiece) -> (FeatureDelta, Option<FeatureDelta>) {
+    pub(super) fn deltas(&self, change: DirtyPiece) -> (FeatureDelta, Option<FeatureDelta>) {
         let DirtyPiece { mv, moved, captured, others_in_hand } = change;
         let added = self.on_board(moved.promoted_if(mv.is_promotion()), mv.to());
         let removed = match mv.origin() {

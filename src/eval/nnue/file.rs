@@ -12,6 +12,7 @@ use super::layer_stack16::LayerStack16;
 use super::layers::AffineLayer;
 use super::name::ShapeHint;
 use super::network::{LayerStacks, Network};
+use super::permutation::InputLayout;
 use super::progress::ProgressWeights;
 use super::read::{self, Source};
 use super::shape::{Precision, Shape};
@@ -134,8 +135,9 @@ impl<R: Source> NetworkFile<R> {
             Body::Classic(start) => {
                 file.go_to(start)?;
                 let next_row = |row: &mut [i16]| file.read_exact(cast_slice_mut(row)).map_err(LoadError::from);
-                let (transformer, order) = Network::permuted(shape, FeatureTransformer::new(shape, next_row)?);
-                let stack = LayerStack::new(shape, &read::stack(file, shape)?, &order);
+                let mut transformer = FeatureTransformer::new(shape, next_row)?;
+                let inputs = InputLayout::arrange(shape, &mut transformer);
+                let stack = LayerStack::new(shape, &read::stack(file, shape)?, &inputs);
                 return Ok(Network::assemble(shape, transformer, LayerStacks::I8(vec![stack]), None));
             }
             Body::Sfnn(layout) => layout,
@@ -152,7 +154,7 @@ impl<R: Source> NetworkFile<R> {
             (None, None) => return Err(LoadError::Progress("there is no such file".into())),
         };
         let mut blocks = layout.blocks.iter();
-        let transformer = FeatureTransformer::new(shape, |row| {
+        let mut transformer = FeatureTransformer::new(shape, |row| {
             // The first row is the whole of one block, and the second starts the other.
             blocks.next().map_or(Ok(()), |block| block.rewind(file))?;
             leb128::decode(file, row)
@@ -163,10 +165,10 @@ impl<R: Source> NetworkFile<R> {
         file.go_to(layout.first_stack)?;
         let (transformer, stacks) = match layout.precision {
             Precision::I8 => {
-                let (transformer, order) = Network::permuted(shape, transformer);
+                let inputs = InputLayout::arrange(shape, &mut transformer);
                 (
                     transformer,
-                    LayerStacks::I8(read_layer_stacks(file, shape, |layers| LayerStack::new(shape, &layers, &order))?),
+                    LayerStacks::I8(read_layer_stacks(file, shape, |layers| LayerStack::new(shape, &layers, &inputs))?),
                 )
             }
             Precision::I16 { shift } => (

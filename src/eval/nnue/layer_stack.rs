@@ -6,6 +6,7 @@
 use bytemuck::{cast, cast_slice_mut};
 
 use super::layers::{AffineLayer, DenseAffine, SparseAffine};
+use super::permutation::InputLayout;
 use super::shape::{Family, Shape};
 use super::update::Block;
 use crate::simd::{CacheLine, Simd, packus_index};
@@ -28,8 +29,6 @@ pub(super) struct LayerStack {
     is_sfnn: bool,
     /// The output of `fc0` that is added to the network's output.
     skip_connection: Option<usize>,
-    /// Cache lines of inputs from each perspective.
-    perspective_lines: usize,
     fc0: FirstLayer,
     fc1: SparseAffine,
     /// Every input chunk of `fc1`, whose inputs are too few to be worth a search for the nonzero ones.
@@ -55,20 +54,15 @@ impl Scratch {
 }
 
 impl LayerStack {
-    pub fn has_sparse_input(shape: Shape) -> bool {
-        shape.layers()[0].1 > DenseAffine::OUTPUTS
-    }
-
-    /// `order` is the permutation of the feature transformer's outputs.
-    pub fn new(shape: Shape, [fc0, fc1, output]: &[AffineLayer; 3], order: &[usize]) -> Self {
+    pub fn new(shape: Shape, [fc0, fc1, output]: &[AffineLayer; 3], layout: &InputLayout) -> Self {
         let (is_sfnn, [(inputs, _), ..], hidden) = (shape.family != Family::Classic, shape.layers(), shape.hidden);
         let (per_perspective, perspective_lines) = (inputs / 2, (inputs / 2).div_ceil(64));
         let place = |side: usize, at: usize| 64 * (side * perspective_lines + at / 64) + packus_index(at % 64);
         let mut places = vec![0; inputs];
-        for (at, &input) in order.iter().enumerate() {
+        for (at, &input) in layout.order.iter().enumerate() {
             (places[input], places[per_perspective + input]) = (place(0, at), place(1, at));
         }
-        let fc0 = match Self::has_sparse_input(shape) {
+        let fc0 = match layout.is_sparse {
             true => FirstLayer::Sparse(SparseAffine::new(fc0, &places, 32 * perspective_lines)),
             false => FirstLayer::Dense(DenseAffine::new(fc0, &places, 2 * perspective_lines)),
         };
@@ -90,7 +84,6 @@ impl LayerStack {
         Self {
             is_sfnn,
             skip_connection: shape.has_skip_connection().then_some(hidden[0]),
-            perspective_lines,
             fc0,
             fc1,
             fc1_chunks: chunks.as_chunks().0.to_vec(),
@@ -116,7 +109,8 @@ impl LayerStack {
         accumulators: [&[Block]; 2],
         scratch: &mut Scratch,
     ) -> i32 {
-        let Scratch { inputs, nnz, hidden } = scratch;
+        let lines = 2 * (accumulators[0].len() >> usize::from(SFNN)) + 1;
+        let (inputs, nnz, hidden) = (&mut scratch.inputs[..lines], &mut scratch.nnz[..16 * lines], &mut scratch.hidden);
         let mut output = self.output_bias;
         let bytes: &mut [[u8; 16]] = cast_slice_mut(hidden);
         let mut activate = inlined!(|line: usize, sums: S::Vector| {
@@ -134,7 +128,7 @@ impl LayerStack {
         match &self.fc0 {
             FirstLayer::Dense(layer) => {
                 self.transform::<S, SFNN>(simd, accumulators, inputs, |_, _| {});
-                activate(0, layer.forward(simd, inputs));
+                activate(0, layer.forward(simd, &inputs[..lines - 1]));
             }
             FirstLayer::Sparse(layer) => {
                 // Sparse input: most activations are zero, so only the nonzero chunks (nnz) are listed.
@@ -168,7 +162,7 @@ impl LayerStack {
         inputs: &mut [CacheLine],
         mut visit: impl FnMut(usize, S::Vector),
     ) {
-        let lines = self.perspective_lines;
+        let lines = accumulators[0].len() >> usize::from(SFNN);
         for side in 0..2 {
             let (accumulator, inputs) = (accumulators[side], &mut inputs[side * lines..][..lines]);
             let (low, high) = (&accumulator[..lines], &accumulator[accumulator.len() - lines..][..lines]);

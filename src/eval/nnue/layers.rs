@@ -118,22 +118,27 @@ impl SparseAffine {
     }
 }
 
-/// An affine layer of up to eight outputs. They fill only half a line, so reading every input beats a sparse product.
+/// An affine layer of up to sixteen outputs that reads every input. With so few, a sparse product spends most of its
+/// loads on finding the inputs.
 #[derive(Clone)]
 pub(super) struct DenseAffine {
-    /// By line of inputs, and output.
-    weights: Vec<[CacheLine; Self::OUTPUTS]>,
+    /// By group of outputs, line of inputs, and output.
+    weights: Vec<[CacheLine; Self::GROUP]>,
     biases: CacheLine,
+    groups: usize,
 }
 
 impl DenseAffine {
-    pub const OUTPUTS: usize = 8;
+    /// Outputs are computed so many at a time.
+    pub const GROUP: usize = 8;
+    pub const MOST_OUTPUTS: usize = 16;
 
     pub fn new(plain: &AffineLayer, places: &[usize], lines: usize) -> Self {
-        let mut layer = Self { weights: vec![[CacheLine::ZERO; _]; lines], biases: CacheLine::ZERO };
+        let groups = plain.biases.len().div_ceil(Self::GROUP);
+        let mut layer = Self { weights: vec![[CacheLine::ZERO; _]; groups * lines], biases: CacheLine::ZERO, groups };
         cast_slice_mut(&mut layer.biases.0)[..plain.biases.len()].copy_from_slice(&plain.biases);
         for (output, place, weight) in plain.placed(places) {
-            layer.weights[place / 64][output].0[place % 64] = weight;
+            layer.weights[output / Self::GROUP * lines + place / 64][output % Self::GROUP].0[place % 64] = weight;
         }
         layer
     }
@@ -141,20 +146,22 @@ impl DenseAffine {
     /// The sums, in the first lanes.
     #[inline(always)]
     pub fn forward<S: Simd>(&self, simd: S, inputs: &[CacheLine]) -> S::Vector {
-        let inputs = &inputs[..self.weights.len()];
         // Only where a vector is one register do eight sums fit.
         let together = if S::CHAINS > 1 { 8 } else { 4 };
-        let mut totals = [0; 16];
-        for pass in 0..Self::OUTPUTS / together {
-            let mut sums = [simd.splat_i32(0); Self::OUTPUTS];
-            for line in 0..inputs.len() {
-                let (input, weights) = (simd.load(&inputs[line]), &self.weights[line][pass * together..]);
-                for output in 0..together {
-                    sums[output] = simd.dot(sums[output], input, simd.load(&weights[output]));
+        let mut totals = [[0; Self::GROUP]; Self::MOST_OUTPUTS / Self::GROUP];
+        for group in 0..self.groups {
+            let weights = &self.weights[group * inputs.len()..][..inputs.len()];
+            for pass in 0..Self::GROUP / together {
+                let mut sums = [simd.splat_i32(0); Self::GROUP];
+                for line in 0..inputs.len() {
+                    let (input, weights) = (simd.load(&inputs[line]), &weights[line][pass * together..]);
+                    for output in 0..together {
+                        sums[output] = simd.dot(sums[output], input, simd.load(&weights[output]));
+                    }
                 }
-            }
-            for output in 0..together {
-                totals[pass * together + output] = simd.sum_of_i32(sums[output]);
+                for output in 0..together {
+                    totals[group][pass * together + output] = simd.sum_of_i32(sums[output]);
+                }
             }
         }
         simd.add_i32(simd.load(&self.biases), simd.load(&cast(totals)))

@@ -11,6 +11,7 @@ use super::features::{FE_END, FeatureSet};
 use super::layer_stack::LayerStack;
 use super::layers::AffineLayer;
 use super::network::{LayerStacks, Network};
+use super::permutation::InputLayout;
 use super::shape::{Family, Shape};
 use super::transformer::FeatureTransformer;
 use crate::types::Square;
@@ -133,8 +134,9 @@ impl Weights {
             Ok::<_, LoadError>(())
         };
         let shape = Self::shape(self.width);
-        let (transformer, order) = Network::permuted(shape, FeatureTransformer::new(shape, next_row)?);
-        let stacks = LayerStacks::I8(vec![LayerStack::new(shape, &self.layers, &order)]);
+        let mut transformer = FeatureTransformer::new(shape, next_row)?;
+        let inputs = InputLayout::arrange(shape, &mut transformer);
+        let stacks = LayerStacks::I8(vec![LayerStack::new(shape, &self.layers, &inputs)]);
         let mut network = Network::assemble(shape, transformer, stacks, None);
         network.scale = Some(self.scale);
         Ok(network)

@@ -4,7 +4,6 @@ use super::accumulator::AccumulatorStack;
 use super::calibration::Calibration;
 use super::layer_stack::{LayerStack, Scratch};
 use super::layer_stack16::LayerStack16;
-use super::permutation;
 use super::progress::{ProgressSums, ProgressWeights};
 use super::shape::Shape;
 use super::transformer::FeatureTransformer;
@@ -39,16 +38,6 @@ pub(super) enum LayerStacks {
 }
 
 impl Network {
-    /// Permutes the feature transformer's outputs if the first layer has sparse input, and returns the permutation too.
-    pub(super) fn permuted(shape: Shape, mut transformer: FeatureTransformer) -> (FeatureTransformer, Vec<usize>) {
-        if !LayerStack::has_sparse_input(shape) {
-            return (transformer, Vec::from_iter(0..shape.layers()[0].0 / 2));
-        }
-        let order = permutation::by_activity(shape, &transformer);
-        transformer.permute(&order);
-        (transformer, order)
-    }
-
     pub(super) fn assemble(
         shape: Shape,
         mut transformer: FeatureTransformer,
@@ -126,28 +115,23 @@ impl NetworkState {
         self.accumulators.pop();
     }
 
-    /// The network's output before any scaling, for `board`, which is where the pushed moves lead.
+    /// Brings the accumulators up to `board`, which is where the pushed moves lead.
+    #[inline]
+    pub fn update_on(&mut self, tier: Tier, network: &Network, board: &Board) {
+        tier.dispatch(Pass::<false>(self, network, board));
+    }
+
+    /// The network's output for that board, before any scaling.
     #[inline]
     pub fn output_on(&mut self, tier: Tier, network: &Network, board: &Board) -> i32 {
-        struct Output<'a>(&'a mut NetworkState, &'a Network, &'a Board);
-
-        impl Vectorised for Output<'_> {
-            type Output = i32;
-
-            #[inline(always)]
-            fn call<S: Simd>(self, simd: S) -> i32 {
-                simd.run(
-                    #[inline(always)]
-                    move || self.0.output(simd, self.1, self.2),
-                )
-            }
+        if !self.accumulators.is_up_to_date() {
+            self.update_on(tier, network, board);
         }
-
-        tier.dispatch(Output(self, network, board))
+        tier.dispatch(Pass::<true>(self, network, board))
     }
 
     #[inline(always)]
-    fn output<S: Simd>(&mut self, simd: S, network: &Network, board: &Board) -> i32 {
+    fn output<S: Simd>(&mut self, simd: S, network: &Network, blocks: usize, board: &Board) -> i32 {
         let progress = match &network.progress {
             None => 0,
             Some(weights) => {
@@ -155,8 +139,8 @@ impl NetworkState {
                 self.progress.bucket(weights, board, ply, change)
             }
         };
-        let (us, accumulators) = (board.side_to_move(), self.accumulators.update(simd, &network.transformer, board));
-        let accumulators = [accumulators[us], accumulators[!us]];
+        let (us, accumulators) = (board.side_to_move(), self.accumulators.current(blocks));
+        let accumulators = [&accumulators[us][..blocks], &accumulators[!us][..blocks]];
         match &network.stacks {
             LayerStacks::I8(stacks) => {
                 let bucket = if stacks.len() == 1 { 0 } else { network.shape.rule().bucket_index(board, progress) };
@@ -169,6 +153,40 @@ impl NetworkState {
                     move || stacks[network.shape.rule().bucket_index(board, progress)].forward(accumulators, scratch),
                 )
             }
+        }
+    }
+}
+
+/// One of an evaluation's two passes: updating the accumulators, or the forward pass from them to the output.
+struct Pass<'a, const FORWARD: bool>(&'a mut NetworkState, &'a Network, &'a Board);
+
+impl<const FORWARD: bool> Pass<'_, FORWARD> {
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S, blocks: usize) -> i32 {
+        let Self(state, network, board) = self;
+        if FORWARD {
+            return state.output(simd, network, blocks, board);
+        }
+        state.accumulators.update(simd, &network.transformer, blocks, board);
+        0
+    }
+}
+
+impl<const FORWARD: bool> Vectorised for Pass<'_, FORWARD> {
+    type Output = i32;
+
+    #[inline(always)]
+    fn call<S: Simd>(self, simd: S) -> i32 {
+        // Most networks in use are 256 wide. As a constant, that unrolls the loops and drops their checks.
+        match self.1.transformer.blocks {
+            4 => simd.run(
+                #[inline(always)]
+                move || self.run(simd, 4),
+            ),
+            blocks => simd.run(
+                #[inline(always)]
+                move || self.run(simd, blocks),
+            ),
         }
     }
 }

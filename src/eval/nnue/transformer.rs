@@ -3,7 +3,7 @@
 use bytemuck::cast_slice_mut;
 
 use super::byte_rows::{Outliers, narrow};
-use super::features::{FE_END, FeatureDelta, FeatureSet};
+use super::features::{FE_END, FeatureDelta, FeatureSet, Indexers};
 use super::shape::{Family, Shape};
 use super::update::{Block, WeightRows};
 use crate::simd::{CacheLine, Simd};
@@ -12,6 +12,7 @@ use crate::types::Square;
 
 pub(super) struct FeatureTransformer {
     pub features: FeatureSet,
+    pub indexers: Indexers,
     /// Blocks in a row, which is padded with zeros. In an SFNN each half is padded separately, and values are
     /// doubled to save a step in [`Simd::pairwise_mul_i16`].
     pub blocks: usize,
@@ -33,8 +34,15 @@ impl FeatureTransformer {
         let (features, is_pairwise) = (shape.features, shape.family != Family::Classic);
         let blocks = if is_pairwise { 2 * shape.width.div_ceil(128) } else { shape.width.div_ceil(64) };
         let rows = Pages::zeroed((features.rows() + 1) * 2 * blocks)?;
-        let mut transformer =
-            Self { features, blocks, is_pairwise, rows, outliers: None, biases: vec![[CacheLine::ZERO; 2]; blocks] };
+        let mut transformer = Self {
+            features,
+            indexers: Indexers::new(features),
+            blocks,
+            is_pairwise,
+            rows,
+            outliers: None,
+            biases: vec![[CacheLine::ZERO; 2]; blocks],
+        };
         let mut values = vec![0; shape.width];
         next_row(&mut values)?;
         set_row(cast_slice_mut(&mut transformer.biases), &values, is_pairwise);
@@ -49,7 +57,13 @@ impl FeatureTransformer {
     }
 
     pub fn try_clone(&self) -> Result<Self, OutOfMemory> {
-        Ok(Self { rows: self.rows.try_clone()?, outliers: self.outliers.clone(), biases: self.biases.clone(), ..*self })
+        Ok(Self {
+            indexers: self.indexers.clone(),
+            rows: self.rows.try_clone()?,
+            outliers: self.outliers.clone(),
+            biases: self.biases.clone(),
+            ..*self
+        })
     }
 
     fn values_mut(&mut self, first: usize, count: usize) -> &mut [i16] {
@@ -93,12 +107,7 @@ impl FeatureTransformer {
         1 + u8::from(self.is_pairwise)
     }
 
-    #[inline(always)]
-    fn weight_rows<'a, B>(&self, all: &'a [B]) -> WeightRows<'a, B> {
-        WeightRows { all, blocks: self.blocks, unit: self.unit() }
-    }
-
-    /// An incremental update: writes `from`, with the deltas applied, into `to`.
+    /// An incremental update: writes `from`, with the deltas applied, into `to`. Each is one accumulator.
     #[inline(always)]
     pub fn apply_deltas<S: Simd, const N: usize>(
         &self,
@@ -107,23 +116,31 @@ impl FeatureTransformer {
         to: &mut [Block],
         deltas: [FeatureDelta; N],
     ) {
+        // The caller may know this length as a constant.
+        let (blocks, unit) = (to.len(), self.unit());
+        debug_assert_eq!(blocks, self.blocks);
         let Some(outliers) = &self.outliers else {
-            return self.weight_rows(self.rows.as_chunks::<2>().0).apply_deltas(simd, from, to, deltas);
+            return WeightRows { all: self.rows.as_chunks::<2>().0, blocks, unit }.apply_deltas(simd, from, to, deltas);
         };
-        self.weight_rows(&self.rows).apply_deltas(simd, from, to, deltas);
-        for delta in deltas {
-            outliers.add_sub(to, &[delta.added], &[delta.removed]);
+        let bytes = WeightRows { all: &self.rows, blocks, unit };
+        bytes.apply_deltas(simd, from, to, deltas);
+        for FeatureDelta { added, removed } in deltas {
+            outliers.add(to, added, bytes.row(added), 1);
+            outliers.add(to, removed, bytes.row(removed), -1);
         }
     }
 
     /// Adds and subtracts any number of rows in place.
     #[inline(always)]
     pub fn add_sub<S: Simd>(&self, simd: S, sums: &mut [Block], added: &[usize], removed: &[usize]) {
+        let (blocks, unit) = (self.blocks, self.unit());
         let Some(outliers) = &self.outliers else {
-            return self.weight_rows(self.rows.as_chunks::<2>().0).add_sub(simd, sums, added, removed);
+            return WeightRows { all: self.rows.as_chunks::<2>().0, blocks, unit }.add_sub(simd, sums, added, removed);
         };
-        self.weight_rows(&self.rows).add_sub(simd, sums, added, removed);
-        outliers.add_sub(sums, added, removed);
+        let bytes = WeightRows { all: &self.rows, blocks, unit };
+        bytes.add_sub(simd, sums, added, removed);
+        added.iter().for_each(|&row| outliers.add(sums, row, bytes.row(row), 1));
+        removed.iter().for_each(|&row| outliers.add(sums, row, bytes.row(row), -1));
     }
 }
 

@@ -41,7 +41,7 @@ pub(super) struct WeightRows<'a, B> {
 
 impl<B: WeightBlock> WeightRows<'_, B> {
     #[inline(always)]
-    fn row(&self, row: usize) -> &[B] {
+    pub fn row(&self, row: usize) -> &[B] {
         &self.all[row * self.blocks..][..self.blocks]
     }
 
