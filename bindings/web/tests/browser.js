@@ -29,7 +29,8 @@ after(async () => {
 
 /** At the end it checks that nothing was thrown, that no request left the page's origin, and that the page fits. */
 export async function visit(t, device, screen, stored = {}) {
-  const context = await browser.newContext(device), page = await context.newPage(), faults = [];
+  // A tap would miss a board that is still scrolling.
+  const context = await browser.newContext({ ...device, reducedMotion: "reduce" }), page = await context.newPage(), faults = [];
   context.on("request", (request) => request.url().includes(origin) || faults.push(request.url()));
   page.on("pageerror", (error) => faults.push(error));
   page.on("dialog", (dialog) => dialog.accept());
@@ -45,8 +46,13 @@ export async function visit(t, device, screen, stored = {}) {
   await page.waitForSelector("main");
 
   async function point(place, flipped) {
-    await page.locator("#board").scrollIntoViewIfNeeded();
-    const { x, y, width } = await page.locator("#board").boundingBox(), turned = (index) => (flipped ? 8 - index : index);
+    // In one step, since the page may replace the board between two.
+    const box = await page.waitForFunction(() => {
+      const board = document.getElementById("board");
+      board?.scrollIntoView({ block: "nearest" });
+      return board?.getBoundingClientRect().toJSON();
+    });
+    const { x, y, width } = await box.jsonValue(), turned = (index) => (flipped ? 8 - index : index);
     const [across, down] = place.endsWith("*")
       ? [152 + 114 * "RBGSNLP".indexOf(place[0].toUpperCase()), (place[0] < "a") !== flipped ? 1098 : 52]
       : [62 + 100 * turned(9 - place[0]), 190 + 100 * turned(place.charCodeAt(1) - 97)];
@@ -65,13 +71,18 @@ export async function visit(t, device, screen, stored = {}) {
   const kept = (name) => page.evaluate((key) => JSON.parse(localStorage.getItem(key)), `idaten.${name}`);
   const text = (selector) => page.locator(selector).first().innerText();
   const until = (selector, pattern) => page.locator(selector).filter({ hasText: pattern }).first().waitFor();
+  /** The screen changes some time after the click. */
+  async function go(name) {
+    await page.click(`#tab-${name}`);
+    await page.waitForSelector(`#tab-${name}[aria-current=page]`);
+  }
   async function paste(record) {
     await page.waitForSelector("main");
     if (!(await page.isVisible("#paste"))) await page.click("#add summary");
     await page.fill("#paste", record);
     await page.click("#read");
   }
-  return { page, context, tap, drag, kept, text, until, paste };
+  return { page, context, tap, drag, kept, text, until, go, paste };
 }
 
 async function store({ local = {}, games = {} }) {

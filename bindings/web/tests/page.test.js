@@ -38,7 +38,7 @@ for (const [size, device] of Object.entries(DEVICES)) describe(size, { concurren
   });
 
   test("a pasted game is reviewed, explored, saved, and set as a problem", async (t) => {
-    const { page, tap, text, until, paste } = await visit(t, device, "review");
+    const { page, tap, text, until, go, paste } = await visit(t, device, "review");
     await paste("▲７六歩 △３六歩");
     await until("#notice", "３六歩");
     await paste(RECORD);
@@ -53,14 +53,17 @@ for (const [size, device] of Object.entries(DEVICES)) describe(size, { concurren
 
     await page.reload();
     await until("#now", /同.?桂/);
-    await page.click("#tab-learn");
+    await go("learn");
     await page.selectOption("#player", BAD_NAME);
     await until("#title", words("1 played, 0 won, 1 lost", "1局 0勝 1敗"));
     await page.locator("#problems button").filter({ hasText: "３三角成" }).click();
-    await tap("9g", "9f", "8h", "4d");
-    await until("#verdict", words(/good too|Right|better/, /良い手|正解/));
-    await page.locator("#tab-play").click();
-    await page.locator("#tab-learn").click();
+    await tap("8h", "4d");
+    await until("#verdict", words("There is better", "もっと良い手があります"));
+    await tap("2g", "2f");
+    await until("#verdict", words(/good too|Right/, /それも良い手|正解！/));
+    await go("play");
+    await go("learn");
+    await page.locator("#problems button").filter({ hasText: /✓.*３三角成/ }).click();
     await tap("8h", "3c");
     await page.locator(".promotion button").first().click();
     await until("#verdict", words("move of the game", "実戦の手"));
@@ -171,13 +174,13 @@ describe("on a desktop", { concurrency: 2 }, () => {
 
   test("what version 1 stored opens, and what a later one stored is not lost", async (t) => {
     const stored = JSON.parse(readFileSync(new URL("storage-v1.json", import.meta.url), "utf8"));
-    const { page, until } = await open(t, "play", stored);
+    const { page, until, go } = await open(t, "play", stored);
     await until("#moves", /７六歩[^]*３四歩/);
-    await page.click("#tab-review");
+    await go("review");
     await until("#faults", "３三角成");
-    await page.click("#tab-learn");
+    await go("learn");
     await until("#problems", "✓");
-    await page.click("#tab-solve");
+    await go("solve");
     await page.click("#solve");
     await until("#verdict", "3手詰");
 

@@ -194,7 +194,7 @@ export class Review {
     const at = this.#game.moves.indexOf(move) + 1;
     const row = button(html("span", {}, String(move.ply)), () => {
       this.go(at);
-      this.#board.element.scrollIntoView({ block: "nearest", behavior: "smooth" });
+      this.#board.element.scrollIntoView({ block: "nearest" });
     }, { "data-at": at });
     row.append(html("span", { class: faultClass(move) }, move.japanese), html("span", { class: noteClass }, note));
     return row;
