@@ -80,6 +80,12 @@ impl Board {
         Square::from_index(self.kings[color].into())
     }
 
+    /// For tables by king: the index of its square, or 81 if there is none.
+    #[inline(always)]
+    pub(crate) fn king_index(&self, color: Color) -> usize {
+        self.kings[color].min(NO_KING).into()
+    }
+
     #[inline(always)]
     pub fn occupied(&self) -> Bitboard {
         self.colors[0] | self.colors[1]

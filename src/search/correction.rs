@@ -74,7 +74,7 @@ impl<'a> CorrectionView<'a> {
         previous: &PreviousMoves,
     ) -> CorrectionEntries<'a> {
         let side = board.side_to_move();
-        let king = |color| board.king(color).map_or(Square::COUNT, Square::index);
+        let king = |color| board.king_index(color);
         let generals = board.group(Group::Golds) | board.group(Group::Silvers);
         let castle = |color| hash(generals & board.pieces(color), king(color) as u64);
         let king_zone = |color: Color| {

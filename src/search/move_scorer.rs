@@ -239,17 +239,15 @@ mod tests {
                     assert!(expected.iter().all(|&mv| given.iter().any(|given| given.0 == mv)), "{board:?}");
                     for &(mv, score) in given.iter().filter(|(mv, _)| !board.gives_check(*mv)) {
                         let quiet = QuietIndex::new(&board, threats.bucket(mv), mv);
-                        let continuations: i32 =
-                            previous.iter().map(|&earlier| history.continuation(earlier).get(quiet)).sum();
+                        let continuations = previous.map(|earlier| history.continuation(earlier).get(quiet));
                         let weight = threat_weights(&params)[usize::from(mv.is_drop())][threats.bucket(mv).index()];
                         let promotion = i32::from(mv.is_promotion()) * params.order_promotion();
                         let kind = board.landing_piece(mv).kind();
                         let pawn_drop = i32::from(mv.is_drop() && kind == PieceKind::Pawn) * params.order_pawn_drop();
-                        let rest = continuations + weight * piece_value(kind) + promotion - pawn_drop;
-                        let exact = ((history.main(quiet) * params.order_main_history()) >> 4) + rest;
-                        // Each of a drop's terms is rounded down to a whole unit, its piece's value among them.
-                        let rounding = if mv.is_drop() { (6 + weight.abs()) * DROP_UNIT } else { 0 };
-                        assert!((score - exact).abs() <= rounding, "{mv} has {score}, not {exact}, in {board:?}");
+                        let rounded = |term: i32| if mv.is_drop() { term - term.rem_euclid(DROP_UNIT) } else { term };
+                        let main = rounded((history.main(quiet) * params.order_main_history()) >> 4);
+                        let rest = weight * rounded(piece_value(kind)) + promotion - rounded(pawn_drop);
+                        assert_eq!(score, main + continuations.map(rounded).iter().sum::<i32>() + rest, "{mv} in {board:?}");
                     }
                 }
             }

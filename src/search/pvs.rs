@@ -8,7 +8,7 @@ use super::move_picker::MovePicker;
 use super::node_type::{NodeType, NonPv, Pv};
 use super::outlined::{legal_move, see_ge};
 use super::qsearch::{probe_mate_in_one, qsearch};
-use super::threats::Threats;
+use super::threats::{ThreatBucket, Threats};
 use super::tt::{Bound, DEPTH_UNSEARCHED, TtEntry};
 use super::value::{NO_VALUE, is_estimate};
 use super::worker::Worker;
@@ -98,7 +98,7 @@ fn search_node<N: NodeType>(
             && tt.value >= beta
             && !tt_capture
         {
-            let quiet = QuietIndex::new(board, Threats::new(simd, board).bucket(mv), mv);
+            let quiet = QuietIndex::new(board, ThreatBucket::of(simd, board, mv), mv);
             w.history.update_quiet(&previous, quiet, params.history_bonus(depth));
         }
         return tt.value;

@@ -17,6 +17,28 @@ impl ThreatBucket {
     /// Evasions have a table of their own.
     pub const EVASION: Self = Self(4);
 
+    /// For a single move, which does not repay the cost of [`Threats`].
+    #[inline(always)]
+    pub fn of(simd: impl Simd, board: &Board, mv: Move) -> Self {
+        if board.in_check() {
+            return Self::EVASION;
+        }
+        simd.run(
+            #[inline(always)]
+            move || {
+                let (us, occupied) = (board.side_to_move(), board.occupied());
+                let (side, square) = if let Origin::Board(from) = mv.origin() { (!us, from) } else { (us, mv.to()) };
+                let from = board.attackers(side, square, occupied).any();
+                Self::SAFE.with(from, board.attackers(!us, mv.to(), occupied).any())
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn with(self, from: bool, to: bool) -> Self {
+        Self(self.0 + Self::FROM_THREATENED * u8::from(from) + Self::TO_THREATENED * u8::from(to))
+    }
+
     #[inline(always)]
     pub fn index(self) -> usize {
         usize::from(self.0) % Self::COUNT
@@ -37,7 +59,7 @@ pub(super) struct Threats {
     /// By its opponent.
     pub attacked: Bitboard,
     pub checks: CheckSquares,
-    base: u8,
+    base: ThreatBucket,
 }
 
 impl Threats {
@@ -46,7 +68,7 @@ impl Threats {
         defended: Bitboard::EMPTY,
         attacked: Bitboard::EMPTY,
         checks: [Bitboard::EMPTY; _],
-        base: ThreatBucket::EVASION.0,
+        base: ThreatBucket::EVASION,
     };
 
     #[inline(always)]
@@ -60,7 +82,7 @@ impl Threats {
                 }
                 // With constant colours, the shifts are constant too.
                 let attacks = [board.attacked_by(Color::Black), board.attacked_by(Color::White)];
-                Self { defended: attacks[us], attacked: attacks[!us], checks, base: 0 }
+                Self { defended: attacks[us], attacked: attacks[!us], checks, base: ThreatBucket::SAFE }
             },
         )
     }
@@ -71,9 +93,28 @@ impl Threats {
             Origin::Board(from) => self.attacked.contains(from),
             Origin::Hand(_) => self.defended.contains(mv.to()),
         };
-        let to = self.attacked.contains(mv.to());
-        ThreatBucket(
-            self.base + ThreatBucket::TO_THREATENED * u8::from(to) + ThreatBucket::FROM_THREATENED * u8::from(from),
-        )
+        self.base.with(from, self.attacked.contains(mv.to()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::board::Position;
+    use crate::simd::Scalar;
+    use crate::types::Random;
+
+    #[test]
+    fn one_move_gets_the_bucket_that_the_maps_give() {
+        let (mut random, mut position, mut seen) = (Random::new(1), Position::startpos(), [false; 5]);
+        while let Some(played) = random.choose(&position.legal_moves()).filter(|_| position.ply() < 300) {
+            let (board, threats) = (position.board(), Threats::new(Scalar, position.board()));
+            for &mv in board.legal_moves().iter() {
+                assert_eq!(ThreatBucket::of(Scalar, board, mv).index(), threats.bucket(mv).index(), "{mv} in {board:?}");
+                seen[threats.bucket(mv).index()] = true;
+            }
+            position.make(played).unwrap();
+        }
+        assert_eq!(seen, [true; 5]);
     }
 }

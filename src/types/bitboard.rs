@@ -1,6 +1,6 @@
 use std::{fmt, hint::select_unpredictable, ops};
 
-use bytemuck::{must_cast, must_cast_ref};
+use bytemuck::must_cast;
 
 #[cfg(target_arch = "x86_64")]
 use super::word::Word;
@@ -80,13 +80,6 @@ impl Bitboard {
     #[inline(always)]
     pub fn contains(self, square: Square) -> bool {
         (self & Self::single(square)).any()
-    }
-
-    /// One if it contains the square. For a set that is in memory, this takes one load.
-    #[inline(always)]
-    pub fn bit(&self, square: Square) -> usize {
-        let words: &[u64; 2] = must_cast_ref(&self.0);
-        (words[square.index() / 64] >> (square.index() % 64) & 1) as usize
     }
 
     #[inline(always)]

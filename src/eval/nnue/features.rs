@@ -188,7 +188,7 @@ impl Indexers {
 
     #[inline(always)]
     pub fn get(&self, board: &Board, perspective: Color) -> &FeatureIndexer {
-        &self.0[perspective][board.king(perspective).map_or(Square::COUNT, Square::index)]
+        &self.0[perspective][board.king_index(perspective)]
     }
 }
 

@@ -47,8 +47,9 @@ pub(super) struct Scratch {
 }
 
 impl Scratch {
-    pub fn new(shape: Shape) -> Self {
-        let lines = 2 * (shape.layers()[0].0 / 2).div_ceil(64) + 1;
+    /// For accumulators of so many blocks. Each gives at most a line of inputs, and one more line is padding.
+    pub fn new(blocks: usize) -> Self {
+        let lines = 2 * blocks + 1;
         Self { inputs: vec![CacheLine::ZERO; lines], nnz: vec![0; 16 * lines], hidden: [CacheLine::ZERO; _] }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::accumulator::AccumulatorStack;
 use super::calibration::Calibration;
+use super::features::FeatureSet;
 use super::layer_stack::{LayerStack, Scratch};
 use super::layer_stack16::LayerStack16;
 use super::progress::{ProgressSums, ProgressWeights};
@@ -95,7 +96,7 @@ pub struct NetworkState {
 
 impl NetworkState {
     pub fn new(network: &Network) -> Self {
-        let (accumulators, scratch) = (AccumulatorStack::new(&network.transformer), Scratch::new(network.shape));
+        let (accumulators, scratch) = (AccumulatorStack::new(&network.transformer), Scratch::new(network.transformer.blocks));
         Self { accumulators, progress: ProgressSums::NONE, scratch, scratch16: Vec::new() }
     }
 
@@ -115,19 +116,21 @@ impl NetworkState {
         self.accumulators.pop();
     }
 
-    /// Brings the accumulators up to `board`, which is where the pushed moves lead.
+    /// Brings the accumulators up to `board`, which is where the pushed moves lead, unless that is too dear to risk.
     #[inline]
     pub fn update_on(&mut self, tier: Tier, network: &Network, board: &Board) {
-        tier.dispatch(Pass::<false>(self, network, board));
+        if network.transformer.features != FeatureSet::HalfKpE9 {
+            tier.dispatch(ByWidth(network, Update(self, board)));
+        }
     }
 
     /// The network's output for that board, before any scaling.
     #[inline]
     pub fn output_on(&mut self, tier: Tier, network: &Network, board: &Board) -> i32 {
         if !self.accumulators.is_up_to_date() {
-            self.update_on(tier, network, board);
+            tier.dispatch(ByWidth(network, Update(self, board)));
         }
-        tier.dispatch(Pass::<true>(self, network, board))
+        tier.dispatch(ByWidth(network, Forward(self, board)))
     }
 
     #[inline(always)]
@@ -157,35 +160,52 @@ impl NetworkState {
     }
 }
 
-/// One of an evaluation's two passes: updating the accumulators, or the forward pass from them to the output.
-struct Pass<'a, const FORWARD: bool>(&'a mut NetworkState, &'a Network, &'a Board);
+/// One of an evaluation's two passes. `blocks` is the transformer's.
+trait Pass {
+    type Output;
 
-impl<const FORWARD: bool> Pass<'_, FORWARD> {
+    fn run<S: Simd>(self, simd: S, network: &Network, blocks: usize) -> Self::Output;
+}
+
+struct Update<'a>(&'a mut NetworkState, &'a Board);
+
+impl Pass for Update<'_> {
+    type Output = ();
+
     #[inline(always)]
-    fn run<S: Simd>(self, simd: S, blocks: usize) -> i32 {
-        let Self(state, network, board) = self;
-        if FORWARD {
-            return state.output(simd, network, blocks, board);
-        }
-        state.accumulators.update(simd, &network.transformer, blocks, board);
-        0
+    fn run<S: Simd>(self, simd: S, network: &Network, blocks: usize) {
+        self.0.accumulators.update(simd, &network.transformer, blocks, self.1);
     }
 }
 
-impl<const FORWARD: bool> Vectorised for Pass<'_, FORWARD> {
+struct Forward<'a>(&'a mut NetworkState, &'a Board);
+
+impl Pass for Forward<'_> {
     type Output = i32;
 
     #[inline(always)]
-    fn call<S: Simd>(self, simd: S) -> i32 {
-        // Most networks in use are 256 wide. As a constant, that unrolls the loops and drops their checks.
-        match self.1.transformer.blocks {
+    fn run<S: Simd>(self, simd: S, network: &Network, blocks: usize) -> i32 {
+        self.0.output(simd, network, blocks, self.1)
+    }
+}
+
+/// Most networks in use are 256 wide. As a constant, that unrolls a pass's loops and drops their checks.
+struct ByWidth<'a, P>(&'a Network, P);
+
+impl<P: Pass> Vectorised for ByWidth<'_, P> {
+    type Output = P::Output;
+
+    #[inline(always)]
+    fn call<S: Simd>(self, simd: S) -> P::Output {
+        let Self(network, pass) = self;
+        match network.transformer.blocks {
             4 => simd.run(
                 #[inline(always)]
-                move || self.run(simd, 4),
+                move || pass.run(simd, network, 4),
             ),
             blocks => simd.run(
                 #[inline(always)]
-                move || self.run(simd, blocks),
+                move || pass.run(simd, network, blocks),
             ),
         }
     }
