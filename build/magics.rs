@@ -1,8 +1,8 @@
-//! Kindergarten-style magic bitboards: one magic for each line through each square.
+//! Kindergarten-style magic bitboards: one magic for each rank and diagonal through each square.
 //!
 //! Only the seven inner squares of a line can block it. A multiply gathers them, in order, into the top seven bits
 //! of a word. Because the order is kept, all lines share two small tables whose entries are whole files or whole
-//! ranks; the look-up masks the entry with the line.
+//! ranks; the look-up masks the entry with the line. A file's squares are together already, and need only a shift.
 
 use crate::geometry::{DIRECTIONS, Step, set_of, slide, squares_in};
 
@@ -17,8 +17,8 @@ pub struct Magic {
 }
 
 pub struct Sliders {
-    /// For each square: its file, rank and two diagonals.
-    pub lines: Vec<[Magic; 4]>,
+    /// For each square: its rank and two diagonals.
+    pub lines: Vec<[Magic; 3]>,
     /// By the slider's file and the index: the files that it reaches.
     pub file_fills: Vec<Vec<u128>>,
     /// By the slider's rank and the index: the ranks that it reaches.
@@ -28,7 +28,7 @@ pub struct Sliders {
 impl Sliders {
     pub fn derive() -> Self {
         Self {
-            lines: (0..81).map(|square| std::array::from_fn(|axis| derive_line(square, axis))).collect(),
+            lines: (0..81).map(|square| std::array::from_fn(|line| derive_line(square, line + 1))).collect(),
             file_fills: attack_table(|square| square / 9),
             rank_fills: attack_table(|square| square % 9),
         }
@@ -38,7 +38,7 @@ impl Sliders {
     pub fn verify(&self) {
         for square in 0..81 {
             for axis in 0..4 {
-                let line = self.lines[square][axis].squares;
+                let line = slide(square, rays(axis), 0);
                 let squares: Vec<usize> = squares_in(line).collect();
                 for pattern in 0..1_u32 << squares.len() {
                     let blockers = set_of((0..squares.len()).filter(|i| pattern >> i & 1 == 1).map(|i| squares[i]));
@@ -52,34 +52,33 @@ impl Sliders {
     }
 
     fn look_up(&self, square: usize, axis: usize, occupied: u128) -> u128 {
-        let line = &self.lines[square][axis];
-        let (word, table) = match axis {
-            0 => (fold(occupied & line.squares), &self.rank_fills[square % 9]),
-            _ => ((occupied >> 9) as u64, &self.file_fills[square / 9]),
-        };
-        table[((word & line.mask).wrapping_mul(line.magic) >> INDEX_SHIFT) as usize] & line.squares
+        if axis == 0 {
+            let index = (occupied >> file_shift(square)) as usize % 128;
+            return self.rank_fills[square % 9][index] & slide(square, rays(0), 0);
+        }
+        let line = &self.lines[square][axis - 1];
+        let index = ((occupied >> 9) as u64 & line.mask).wrapping_mul(line.magic) >> INDEX_SHIFT;
+        self.file_fills[square / 9][index as usize] & line.squares
     }
 }
 
-fn rays(axis: usize) -> &'static [Step] {
+/// Axis 0 is the file.
+pub fn rays(axis: usize) -> &'static [Step] {
     &DIRECTIONS[2 * axis..2 * axis + 2]
 }
 
-fn fold(set: u128) -> u64 {
-    set as u64 | (set >> 64) as u64
+/// The first square of its file that can block.
+pub fn file_shift(square: usize) -> usize {
+    square / 9 * 9 + 1
 }
 
 fn derive_line(square: usize, axis: usize) -> Magic {
     let squares = slide(square, rays(axis), 0);
     let (mut mask, mut magic) = (0, 0);
-    for blocker in squares_in(squares) {
-        // A file is read from its two words folded together, the other lines from the inner files, which fit one.
-        let place = if axis == 0 { blocker % 9 } else { blocker / 9 };
-        if (1..8).contains(&place) {
-            let bit = if axis == 0 { blocker % 64 } else { blocker - 9 };
-            mask |= 1 << bit;
-            magic |= 1 << (INDEX_SHIFT + place - 1 - bit);
-        }
+    // The inner files fit one word.
+    for blocker in squares_in(squares).filter(|blocker| (1..8).contains(&(blocker / 9))) {
+        mask |= 1 << (blocker - 9);
+        magic |= 1 << (INDEX_SHIFT + blocker / 9 - 1 - (blocker - 9));
     }
     Magic { squares, mask, magic }
 }

@@ -1,14 +1,14 @@
 //! Writes the tables as Rust source. Their types are in `src/attacks/mod.rs`.
 
 use crate::geometry::{DIAGONAL, DIRECTIONS, GOLD, KING, KNIGHT, PAWN, SILVER, STRAIGHT, facing, set_of, slide, step};
-use crate::magics::{Magic, Sliders};
+use crate::magics::{Magic, Sliders, file_shift, rays};
 
 const DIRECTION_NAMES: [&str; 8] = ["Up", "Down", "Right", "Left", "UpRight", "DownLeft", "DownRight", "UpLeft"];
 
 pub fn source(sliders: &Sliders) -> String {
     let reached = |table: &[Vec<u128>]| array(9, |from| array(128, |index| bitboard(table[from][index])));
     let tables = [
-        ("LINES: [Lines; 81]", array(81, |square| lines(&sliders.lines[square]))),
+        ("LINES: [Lines; 81]", array(81, |square| lines(square, &sliders.lines[square]))),
         ("FILE_FILLS: [[Bitboard; 128]; 9]", reached(&sliders.file_fills)),
         ("RANK_FILLS: [[Bitboard; 128]; 9]", reached(&sliders.rank_fills)),
         ("STEPS: [Steps; 81]", array(81, steps)),
@@ -31,13 +31,13 @@ fn bitboard(set: u128) -> String {
     format!("Bitboard::from_bits({set:#x})")
 }
 
-fn lines(lines: &[Magic; 4]) -> String {
-    let line = |axis: usize| {
-        let Magic { squares, mask, magic } = lines[axis];
-        format!("Magic {{ squares: {}, mask: {mask:#x}, magic: {magic:#x} }}", bitboard(squares))
-    };
-
-    format!("Lines {{ file: {}, rank: {}, diagonals: [{}, {}] }}", line(0), line(1), line(2), line(3))
+fn lines(square: usize, lines: &[Magic; 3]) -> String {
+    let [rank, rising, falling] = lines.each_ref().map(|Magic { squares, mask, magic }| {
+        format!("Magic {{ squares: {}, mask: {mask:#x}, magic: {magic:#x} }}", bitboard(*squares))
+    });
+    let (squares, shift) = (bitboard(slide(square, rays(0), 0)), file_shift(square));
+    let file = format!("File {{ squares: {squares}, fills: &RANK_FILLS[{}], shift: {shift} }}", square % 9);
+    format!("Lines {{ file: {file}, rank: {rank}, diagonals: [{rising}, {falling}] }}")
 }
 
 /// In the order of `attacks::step_slot`.

@@ -1,5 +1,7 @@
 //! Attack tables, which `build.rs` writes. `build/magics.rs` explains the sliders' magic bitboards.
 
+use std::hint::select_unpredictable;
+
 use crate::types::{Bitboard, Color, Piece, PieceKind, Square};
 
 include!(concat!(env!("OUT_DIR"), "/tables.rs"));
@@ -12,21 +14,24 @@ struct Magic {
 
 impl Magic {
     #[inline(always)]
-    fn attacks(&self, word: u64, table: &[Bitboard; 128]) -> Bitboard {
-        table[((word & self.mask).wrapping_mul(self.magic) >> 57) as usize] & self.squares
+    fn attacks(&self, square: Square, occupied: Bitboard) -> Bitboard {
+        let index = ((occupied.bits() >> 9) as u64 & self.mask).wrapping_mul(self.magic) >> 57;
+        FILE_FILLS[square.file_index()][index as usize] & self.squares
     }
+}
 
-    /// For any line but a file.
-    #[inline(always)]
-    fn attacks_across_files(&self, square: Square, occupied: Bitboard) -> Bitboard {
-        self.attacks((occupied.bits() >> 9) as u64, &FILE_FILLS[square.file_index()])
-    }
+/// A file's squares are next to each other, so a shift takes the place of the magic.
+struct File {
+    squares: Bitboard,
+    fills: &'static [Bitboard; 128],
+    /// The first square that can block. All seven are in its word.
+    shift: u32,
 }
 
 /// A rook reads the first cache line and a bishop the second.
 #[repr(C, align(64))]
 struct Lines {
-    file: Magic,
+    file: File,
     rank: Magic,
     diagonals: [Magic; 2],
 }
@@ -108,13 +113,14 @@ pub fn king(square: Square) -> Bitboard {
 
 #[inline(always)]
 pub fn file(square: Square, occupied: Bitboard) -> Bitboard {
-    let line = &LINES[square].file;
-    line.attacks((occupied & line.squares).folded(), &RANK_FILLS[square.rank_index()])
+    let (line, bits) = (&LINES[square].file, occupied.bits());
+    let word = select_unpredictable(line.shift < 64, bits as u64, (bits >> 64) as u64);
+    line.fills[word.wrapping_shr(line.shift) as usize % 128] & line.squares
 }
 
 #[inline(always)]
 pub fn rank(square: Square, occupied: Bitboard) -> Bitboard {
-    LINES[square].rank.attacks_across_files(square, occupied)
+    LINES[square].rank.attacks(square, occupied)
 }
 
 #[inline(always)]
@@ -125,7 +131,7 @@ pub fn lance(color: Color, square: Square, occupied: Bitboard) -> Bitboard {
 #[inline(always)]
 pub fn bishop(square: Square, occupied: Bitboard) -> Bitboard {
     let [first, second] = &LINES[square].diagonals;
-    first.attacks_across_files(square, occupied) | second.attacks_across_files(square, occupied)
+    first.attacks(square, occupied) | second.attacks(square, occupied)
 }
 
 #[inline(always)]

@@ -197,7 +197,14 @@ impl Board {
                 }
             };
         }
-        moves_of!(Lance, self.group(Group::Lances));
+        for from in movers & self.group(Group::Lances) {
+            let reach = attacks::lance(us, from, occupied);
+            let promoting = reach & targets(PromotedLance) & Bitboard::promotion_zone(us);
+            if promoting.any() {
+                list.push_along_file(from, promoting, true);
+            }
+            list.push_along_file(from, reach & targets(Lance) & promotions.non_promoting(us, Lance, false), false);
+        }
         moves_of!(Knight, self.group(Group::Knights));
         for from in movers & self.group(Group::Silvers) {
             let (reach, zone) = (attacks::steps_of_kind(us, Silver, from), Bitboard::promotion_zone(us));

@@ -33,18 +33,28 @@ fn count<S: Simd>(simd: S, board: &Board, depth: u32, cancel: &AtomicBool) -> u6
         move || {
             let mut moves = MoveList::new();
             board.generate_all(Promotions::Optional, &mut moves);
-            // Without this the compiler could skip writing a list of which only the length is read.
-            std::hint::black_box(&moves);
             if depth == 1 || cancel.load(Ordering::Relaxed) {
-                return moves.len() as u64;
+                return length(&moves);
             }
-            let mut total = 0;
+            let (mut total, mut replies) = (0, MoveList::new());
             for &mv in moves.iter() {
                 let mut next = board.copy_for_move();
                 next.play(mv);
-                total += count(simd, &next, depth - 1, cancel);
+                total += if depth == 2 {
+                    replies.clear();
+                    next.generate_all(Promotions::Optional, &mut replies);
+                    length(&replies)
+                } else {
+                    count(simd, &next, depth - 1, cancel)
+                };
             }
             total
         },
     )
+}
+
+/// Without the hint, the compiler could skip writing a list of which only the length is read.
+#[inline(always)]
+fn length(moves: &MoveList) -> u64 {
+    std::hint::black_box(moves).len() as u64
 }

@@ -44,41 +44,36 @@ impl Board {
         attacked
     }
 
-    /// Calls `visit` with the attacks of each piece of `attacker` that may attack the ring round `king`.
-    /// Sliders see through the king. Pawns come in one call, and a horse or dragon in two that do not overlap.
+    /// The squares of the ring round `king` that `attacker` attacks. Sliders see through the king.
     #[inline(always)]
-    pub(crate) fn visit_attacks_near(&self, attacker: Color, king: Square, mut visit: impl FnMut(Bitboard)) {
-        let near = attacks::king_ring_attackers(attacker, king);
+    pub(crate) fn ring_attacks(&self, attacker: Color, king: Square) -> Bitboard {
+        let (near, theirs) = (attacks::king_ring_attackers(attacker, king), self.colors[attacker]);
+        // The steppers that matter fit one word, where a step is a rotation. What wraps round an edge lands far away.
+        let (word, hdk) = (|pieces: Bitboard| (pieces & near.steppers & theirs).folded(), self.group(Group::Hdk));
+        let (golds, silvers) = (word(self.group(Group::Golds) | hdk), word(self.group(Group::Silvers) | hdk));
+        let step = (2 * attacker.index() as u32).wrapping_sub(1);
+        let (forward, back) = (|word: u64| word.rotate_left(step), |word: u64| word.rotate_right(step));
+        let ahead = forward(golds | silvers | forward(word(self.group(Group::Knights))));
+        let straight = forward(word(self.group(Group::Pawns)) | golds | silvers) | back(golds);
+        let sideways = ahead | golds | back(silvers);
+        let mut attacked = attacks::king(king).unfolded(straight | sideways.rotate_left(9) | sideways.rotate_right(9));
         let occupied = self.occupied() ^ Bitboard::single(king);
-        let theirs = self.colors[attacker];
-        let (pawns, hdk) = (self.group(Group::Pawns), self.group(Group::Hdk));
-        visit((pawns & theirs).advanced(attacker));
-        for from in near.steppers & theirs & !pawns {
-            visit(attacks::steps(self.occupant(from), from));
-        }
         for from in near.lances & theirs & self.group(Group::Lances) {
-            visit(attacks::lance(attacker, from, occupied));
+            attacked |= attacks::lance(attacker, from, occupied);
         }
-        let stepped = |from| if hdk.contains(from) { attacks::king(from) } else { Bitboard::EMPTY };
         for from in near.bishops & theirs & self.group(Group::Bishops) {
-            visit(attacks::bishop(from, occupied) & !stepped(from));
+            attacked |= attacks::bishop(from, occupied);
         }
         for from in near.rooks & theirs & self.group(Group::Rooks) {
-            visit(attacks::rook(from, occupied) & !stepped(from));
+            attacked |= attacks::rook(from, occupied);
         }
+        attacked & attacks::king(king)
     }
 
     /// The escape squares of `color`'s king: the neighbours that it may legally move to.
     #[inline(always)]
     pub fn king_escapes(&self, color: Color, king: Square) -> Bitboard {
-        let mut attacked = Bitboard::EMPTY;
-        self.visit_attacks_near(
-            !color,
-            king,
-            #[inline(always)]
-            |attacks| attacked |= attacks,
-        );
-        attacks::king(king) & !self.colors[color] & !attacked
+        (attacks::king(king) ^ self.ring_attacks(!color, king)) & !self.colors[color]
     }
 
     /// The pieces of the side to move that give a discovered check by leaving their line.

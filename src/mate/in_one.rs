@@ -13,18 +13,11 @@ pub fn mate_in_one(board: &Board) -> Option<Move> {
     debug_assert!(!board.in_check());
     let us = board.side_to_move();
     let king = board.king(!us)?;
-    let mut attacked = Bitboard::EMPTY;
-    board.visit_attacks_near(
-        us,
-        king,
-        #[inline(always)]
-        |attacks| attacked |= attacks,
-    );
-    let ring = attacks::king(king);
+    let (ring, attacked) = (attacks::king(king), board.ring_attacks(us, king));
     let escapes = ring & !board.pieces(!us) & !attacked;
     let finder = MateFinder { board, us, king, to_cover: escapes | Bitboard::single(king) };
 
-    for to in ring & attacked & !board.pieces(us) {
+    for to in attacked & !board.pieces(us) {
         // Quick reject: even a chess queen on `to` would leave the king an escape.
         let lines = attacks::snipers(to);
         if finder.is_covered(attacks::king(to) | lines.bishops | lines.rooks, to)

@@ -95,8 +95,13 @@ impl Bitboard {
     /// Each square moved one rank forward for `color`. Those on the last rank drop out.
     #[inline(always)]
     pub fn advanced(self, color: Color) -> Self {
-        let (movable, up) = (self & !Self::far_ranks(color, 1), color.index() as i32);
-        Self(movable.0 << up >> (1 - up))
+        // Each colour's squares that can go up the board, and down. That is cheaper than a variable shift.
+        static MOVABLE: [[Bitboard; 2]; 2] = [
+            [Bitboard::from_bits(!FIRST_RANK), Bitboard::EMPTY],
+            [Bitboard::EMPTY, Bitboard::from_bits(!(FIRST_RANK << 8))],
+        ];
+        let [up, down] = MOVABLE[color];
+        Self((self & up).0 >> 1 | (self & down).0 << 1)
     }
 
     /// Each square moved one file to the left and to the right.
@@ -109,6 +114,12 @@ impl Bitboard {
     #[inline(always)]
     pub fn folded(self) -> u64 {
         self.bits() as u64 | (self.bits() >> 64) as u64
+    }
+
+    /// Its squares whose bits are set in a [`folded`](Self::folded) word.
+    #[inline(always)]
+    pub fn unfolded(self, word: u64) -> Self {
+        Self(self.0 & must_cast::<_, Word>([word; 2]))
     }
 
     /// The files that have no square of this set.
@@ -189,7 +200,7 @@ impl Iterator for Squares {
         self.high = select_unpredictable(low == 0, high & high.wrapping_sub(1), high);
         self.low = low & low.wrapping_sub(1);
         // SAFETY: this is a set bit of a bitboard, whose bits from 81 up are clear.
-        Some(unsafe { Square::from_index_unchecked(index as u8) })
+        Some(unsafe { Square::from_index_unchecked(index) })
     }
 }
 

@@ -38,6 +38,14 @@ impl Hand {
         pairs.wrapping_mul(0x0101_0101) >> 24
     }
 
+    /// A bit for each kind that it holds, from the lance up.
+    #[inline(always)]
+    pub(crate) fn piece_kinds(self) -> usize {
+        let guards = (self.0 + 0x7777_7700) >> 11 & 0x11_1111;
+        let pairs = (guards | guards >> 3) & 0x03_0303;
+        (pairs.wrapping_mul(0x1041) >> 12 & 63) as usize
+    }
+
     /// The kinds that it holds.
     #[inline(always)]
     pub(crate) fn kinds(self) -> impl Iterator<Item = PieceKind> {

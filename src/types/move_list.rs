@@ -1,20 +1,18 @@
 use std::{fmt, mem::MaybeUninit, ops::Deref};
 
-use super::{Bitboard, Color, Hand, Move, PieceKind, Square};
+use super::{Bitboard, Color, Hand, Move, PieceKind, PieceKind::*, Square};
 
 /// A list with room for the moves of any position, filled a set of squares at a time.
+// With the length first, the compiler can tell that writing a move does not change it.
+#[repr(C)]
 pub struct MoveList {
     len: usize,
     moves: [MaybeUninit<u16>; Self::CAPACITY + SLACK],
 }
 
-const _: () = assert!(cfg!(target_endian = "little"), "drops are written a word at a time");
-
 /// Room is checked once for each set of squares, in release builds too. This has room for eight moves on every bit that
 /// a set's word has, so the bound holds whatever the set is.
 const SLACK: usize = 8 * u128::BITS as usize;
-
-const EACH_LANE: u64 = 0x0001_0001_0001_0001;
 
 /// Each square index broadcast to eight lanes. Loading one is cheaper than broadcasting it.
 static BROADCAST: [[u16; 8]; 128] = {
@@ -28,23 +26,58 @@ static BROADCAST: [[u16; 8]; 128] = {
 };
 
 /// How far a square's index is above that of its lowest neighbour.
-const CORNER: usize = 10;
+const CORNER: u16 = 10;
 
-/// The three by three squares round a piece, less its own. So a pattern has at most the eight moves that are written.
-const RING: usize = 0b111_101_111;
+/// Multiplying by this gathers three ranks of three files into the top nine bits.
+const GATHER_NEIGHBOURS: u32 = (1 << 12 | 1 << 6 | 1) << 11;
 
-/// For each pattern of the three by three squares round a piece: their offsets from the lowest, in lanes of 16 bits.
-static NEIGHBOURS: [[u64; 2]; 512] = {
-    let mut table = [[0; 2]; 512];
+/// For each pattern of nine squares: the offsets of the first eight that are in it.
+type Offsets = [[u16; 8]; 512];
+
+/// The three by three squares round a piece, from the lowest.
+static NEIGHBOURS: Offsets = offsets([0, 1, 2, 9, 10, 11, 18, 19, 20]);
+static ALONG_FILE: Offsets = offsets([0, 1, 2, 3, 4, 5, 6, 7, 8]);
+
+const fn offsets(by_bit: [u16; 9]) -> Offsets {
+    let mut table = [[0; 8]; 512];
     let mut pattern = 0;
     while pattern < table.len() {
         let (mut bits, mut lane) = (pattern, 0);
         while bits != 0 && lane < 8 {
-            let bit = bits.trailing_zeros() as u64;
-            table[pattern][lane / 4] |= (bit / 3 * 9 + bit % 3) << (16 * (lane % 4));
+            table[pattern][lane] = by_bit[bits.trailing_zeros() as usize];
             (bits, lane) = (bits & (bits - 1), lane + 1);
         }
         pattern += 1;
+    }
+    table
+}
+
+/// Lances and knights come last, so that the far ranks can leave them out.
+const DROP_ORDER: [PieceKind; 6] = [Silver, Gold, Bishop, Rook, Lance, Knight];
+
+/// By [`Hand::piece_kinds`]: a drop of each kind, without its square.
+static PIECE_DROPS: [[u16; 8]; 64] = {
+    let mut table = [[0; 8]; 64];
+    let mut kinds = 0;
+    while kinds < table.len() {
+        let (mut at, mut lane) = (0, 0);
+        while at < DROP_ORDER.len() {
+            table[kinds][lane] = Move::drop_bits(DROP_ORDER[at]);
+            (at, lane) = (at + 1, lane + (kinds >> (DROP_ORDER[at].index() - 1) & 1));
+        }
+        kinds += 1;
+    }
+    table
+};
+
+/// By colour and destination.
+static PAWN_MOVES: [[u16; 128]; 2] = {
+    let mut table = [[0; 128]; 2];
+    let mut from = 0;
+    while let (Some(upper), Some(lower)) = (Square::from_index(from), Square::from_index(from + 1)) {
+        table[0][from] = Move::board_bits(lower, false) | from as u16;
+        table[1][from + 1] = Move::board_bits(upper, false) | (from + 1) as u16;
+        from += 1;
     }
     table
 };
@@ -74,25 +107,26 @@ impl MoveList {
     #[inline(always)]
     pub(crate) fn push_steps(&mut self, from: Square, targets: Bitboard, promote: bool) {
         debug_assert!(targets.into_iter().all(|to| matches!(to.index().abs_diff(from.index()), 1 | 8..=10)));
-        let window = (targets.bits() << CORNER >> from.index()) as u32;
-        let pattern = (window | window >> 6 | window >> 12) as usize & RING;
-        // A borrow between lanes is paid back by the offset of each lane that is used.
-        let corner = u64::from(Move::board_bits(from, promote) | from.index() as u16).wrapping_sub(CORNER as u64);
-        let base = corner.wrapping_mul(EACH_LANE);
-        let moves = [base.wrapping_add(NEIGHBOURS[pattern][0]), base.wrapping_add(NEIGHBOURS[pattern][1])];
-        assert!(self.len <= Self::CAPACITY);
-        // SAFETY: `SLACK` has room for these eight moves.
-        unsafe { self.moves.as_mut_ptr().add(self.len).cast::<[u64; 2]>().write_unaligned(moves) };
-        self.len += pattern.count_ones() as usize;
+        let corner = (from.index() as u16).wrapping_sub(CORNER);
+        let window = targets.folded().rotate_right(corner.into()) as u32;
+        let pattern = window.wrapping_mul(GATHER_NEIGHBOURS) >> 23;
+        self.push_pattern(Move::board_bits(from, promote).wrapping_add(corner), &NEIGHBOURS, pattern);
+    }
+
+    /// The same, where every target is on the file of `from`.
+    #[inline(always)]
+    pub(crate) fn push_along_file(&mut self, from: Square, targets: Bitboard, promote: bool) {
+        debug_assert!(targets.into_iter().all(|to| to != from && to.file() == from.file()));
+        let top = 9 * from.file_index() as u16;
+        let pattern = targets.folded().rotate_right(top.into()) as u32 & 0x1FF;
+        self.push_pattern(Move::board_bits(from, promote) + top, &ALONG_FILE, pattern);
     }
 
     /// Adds a pawn's step to each target, which must not be on the mover's home rank.
     #[inline(always)]
     pub(crate) fn push_pawn_moves(&mut self, mover: Color, targets: Bitboard, promote: bool) {
         debug_assert!((targets & Bitboard::far_ranks(!mover, 1)).is_empty());
-        // The origin is the destination plus one for Black, and minus one for White.
-        let offset = (Move::board_bits(Square::FIRST, promote) + 128).wrapping_sub(256 * mover.index() as u16);
-        self.push_each(targets, |to| (to * 129).wrapping_add(offset));
+        self.push_each(targets, |to| PAWN_MOVES[mover][usize::from(to)] | Move::board_bits(Square::FIRST, promote));
     }
 
     /// Adds a drop of `kind`, which must be one that a hand can hold, on each target.
@@ -105,18 +139,11 @@ impl MoveList {
     /// Adds every drop from `hand` on the targets, pawns apart. One store writes all the drops on a square.
     #[inline(always)]
     pub(crate) fn push_piece_drops(&mut self, mover: Color, hand: Hand, targets: Bitboard) {
-        use PieceKind::*;
-        // Lances and knights come last, so that the far ranks can leave them out.
-        let mut drops = 0_u128;
-        let mut count = 0;
-        for kind in [Knight, Lance, Rook, Bishop, Gold, Silver] {
-            let held = hand.has(kind);
-            drops = if held { drops << 16 | u128::from(Move::drop_bits(kind)) } else { drops };
-            count += usize::from(held);
-        }
-        if count == 0 {
+        let kinds = hand.piece_kinds();
+        if kinds == 0 {
             return;
         }
+        let (drops, count) = (PIECE_DROPS[kinds], kinds.count_ones() as usize);
 
         // The far ranks get loops of their own only if they need them.
         let (knight, lance) = (usize::from(hand.has(Knight)), usize::from(hand.has(Lance)));
@@ -129,52 +156,62 @@ impl MoveList {
         }
     }
 
+    /// The pattern leaves out the piece's own square, so it has at most the eight moves that are written.
+    #[inline(always)]
+    fn push_pattern(&mut self, base: u16, offsets: &Offsets, pattern: u32) {
+        let mut moves = offsets[pattern as usize];
+        for lane in 0..8 {
+            moves[lane] = moves[lane].wrapping_add(base);
+        }
+        assert!(self.len <= Self::CAPACITY);
+        // SAFETY: `SLACK` has room for these eight moves.
+        unsafe { self.moves.as_mut_ptr().add(self.len).cast::<[u16; 8]>().write_unaligned(moves) };
+        self.len += pattern.count_ones() as usize;
+    }
+
     #[inline(always)]
     fn push_each(&mut self, targets: Bitboard, bits: impl Fn(u16) -> u16) {
-        let mut len = self.len;
-        assert!(len <= Self::CAPACITY);
-        for_each_index(
+        self.push_for_each(
             targets,
+            1,
             #[inline(always)]
-            |to| {
-                // SAFETY: `len` was within `CAPACITY`, and `SLACK` has room for every target.
-                unsafe { self.moves.get_unchecked_mut(len) }.write(bits(to as u16));
-                len += 1;
-            },
+            |to| [bits(to as u16)],
         );
-        self.len = len;
     }
 
     /// `drops` has eight lanes of 16 bits, of which the first `count` are used.
     #[inline(always)]
-    fn push_lanes(&mut self, drops: u128, count: usize, targets: Bitboard) {
-        let mut len = self.len;
-        assert!(len <= Self::CAPACITY && count <= 8);
-        let drops: [u16; 8] = bytemuck::cast(drops);
-        for_each_index(
+    fn push_lanes(&mut self, drops: [u16; 8], count: usize, targets: Bitboard) {
+        self.push_for_each(
             targets,
+            count,
             #[inline(always)]
             |to| {
                 let mut moves = BROADCAST[to];
                 for lane in 0..8 {
                     moves[lane] |= drops[lane];
                 }
-                // SAFETY: `len` was within `CAPACITY`, and `SLACK` has room for eight moves on every target.
-                unsafe { self.moves.as_mut_ptr().add(len).cast::<[u16; 8]>().write_unaligned(moves) };
-                len += count;
+                moves
             },
         );
-        self.len = len;
     }
-}
 
-/// With so little to do for each square, a loop for each word beats one that chooses between them.
-#[inline(always)]
-fn for_each_index(squares: Bitboard, mut visit: impl FnMut(usize)) {
-    for (mut word, first) in [(squares.bits() as u64, 0), ((squares.bits() >> 64) as u64, 64)] {
-        while word != 0 {
-            visit(first + word.trailing_zeros() as usize);
-            word &= word - 1;
+    /// Adds the first `count` of each target's moves.
+    #[inline(always)]
+    fn push_for_each<const N: usize>(&mut self, targets: Bitboard, count: usize, moves: impl Fn(usize) -> [u16; N]) {
+        assert!(self.len <= Self::CAPACITY && count <= N && N <= 8);
+        let first = self.moves.as_mut_ptr();
+        // SAFETY: `len` is within `CAPACITY`, and `SLACK` has room for eight moves on every target.
+        unsafe {
+            let mut next = first.add(self.len);
+            // With so little to do for each square, a loop for each word beats one that chooses between them.
+            for (mut word, start) in [(targets.bits() as u64, 0), ((targets.bits() >> 64) as u64, 64)] {
+                while word != 0 {
+                    next.cast::<[u16; N]>().write_unaligned(moves(start + word.trailing_zeros() as usize));
+                    (next, word) = (next.add(count), word & (word - 1));
+                }
+            }
+            self.len = next.offset_from_unsigned(first);
         }
     }
 }

@@ -50,7 +50,7 @@ impl Move {
     #[inline(always)]
     pub fn to(self) -> Square {
         // SAFETY: every constructor puts a square's index in these bits.
-        unsafe { Square::from_index_unchecked(self.bits() as u8 & 127) }
+        unsafe { Square::from_index_unchecked(u32::from(self.bits()) & 127) }
     }
 
     /// Whether the piece promotes.

@@ -4,7 +4,7 @@ use super::Color;
 
 /// A kind of piece, promoted or not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[repr(u8)]
+#[repr(u32)]
 pub enum PieceKind {
     Pawn,
     Lance,
@@ -65,7 +65,7 @@ impl PieceKind {
     pub(crate) const fn from_index(index: u8) -> Self {
         assert!((index as usize) < Self::COUNT);
         // SAFETY: the discriminants are exactly the numbers below `COUNT`.
-        unsafe { std::mem::transmute(index) }
+        unsafe { std::mem::transmute(index as u32) }
     }
 
     /// How many pieces of this kind, promoted or not, a shogi set has.

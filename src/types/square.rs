@@ -4,7 +4,7 @@ use super::Color;
 
 /// One of the 81 squares. It prints as in USI: `7g`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Square(u8);
+pub struct Square(u32);
 
 impl Square {
     pub(crate) const COUNT: usize = 81;
@@ -12,19 +12,19 @@ impl Square {
 
     /// Files and ranks count from 1, so `7g` is `Square::new(7, 7)`.
     pub const fn new(file: u8, rank: u8) -> Option<Self> {
-        if matches!((file, rank), (1..=9, 1..=9)) { Some(Self(9 * (file - 1) + rank - 1)) } else { None }
+        if matches!((file, rank), (1..=9, 1..=9)) { Some(Self((9 * (file - 1) + rank - 1) as u32)) } else { None }
     }
 
     /// The square whose [`index`](Self::index) this is.
     #[inline(always)]
     pub const fn from_index(index: usize) -> Option<Self> {
-        if index < Self::COUNT { Some(Self(index as u8)) } else { None }
+        if index < Self::COUNT { Some(Self(index as u32)) } else { None }
     }
 
     /// # Safety
     /// `index` is below 81.
     #[inline(always)]
-    pub(crate) const unsafe fn from_index_unchecked(index: u8) -> Self {
+    pub(crate) const unsafe fn from_index_unchecked(index: u32) -> Self {
         debug_assert!(index < 81);
         Self(index)
     }
