@@ -119,3 +119,25 @@ impl Board {
                 if candidates.contains(from) && !attacks::ray(king, from).contains(mv.to()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::types::Piece;
+
+    #[test]
+    fn ring_attacks_are_right_for_every_piece_and_king_square() {
+        for piece in Color::ALL.into_iter().flat_map(|color| PieceKind::ALL.map(|kind| Piece::new(color, kind))) {
+            for from in Board::playable_squares(piece.color(), piece.kind()) {
+                let mut board = Board::EMPTY;
+                board.put_piece(piece, from);
+                for king in !Bitboard::single(from) {
+                    let mut board = board;
+                    board.put_piece(Piece::new(!piece.color(), PieceKind::King), king);
+                    let expected = attacks::of(piece, from, Bitboard::EMPTY) & attacks::king(king);
+                    assert_eq!(board.ring_attacks(piece.color(), king), expected, "{piece} on {from}, king on {king}");
+                }
+            }
+        }
+    }
+}

@@ -247,7 +247,11 @@ mod tests {
                         let rounded = |term: i32| if mv.is_drop() { term - term.rem_euclid(DROP_UNIT) } else { term };
                         let main = rounded((history.main(quiet) * params.order_main_history()) >> 4);
                         let rest = weight * rounded(piece_value(kind)) + promotion - rounded(pawn_drop);
-                        assert_eq!(score, main + continuations.map(rounded).iter().sum::<i32>() + rest, "{mv} in {board:?}");
+                        assert_eq!(
+                            score,
+                            main + continuations.map(rounded).iter().sum::<i32>() + rest,
+                            "{mv} in {board:?}"
+                        );
                     }
                 }
             }

@@ -110,7 +110,11 @@ mod tests {
         while let Some(played) = random.choose(&position.legal_moves()).filter(|_| position.ply() < 300) {
             let (board, threats) = (position.board(), Threats::new(Scalar, position.board()));
             for &mv in board.legal_moves().iter() {
-                assert_eq!(ThreatBucket::of(Scalar, board, mv).index(), threats.bucket(mv).index(), "{mv} in {board:?}");
+                assert_eq!(
+                    ThreatBucket::of(Scalar, board, mv).index(),
+                    threats.bucket(mv).index(),
+                    "{mv} in {board:?}"
+                );
                 seen[threats.bucket(mv).index()] = true;
             }
             position.make(played).unwrap();

@@ -23,6 +23,7 @@ where
     type Vector = __m512i;
 
     const CHAINS: usize = if VNNI { 4 } else { 1 };
+    const HAS_SHORT_SUMS: bool = !VNNI;
 
     #[inline(always)]
     fn run<R>(self, work: impl FnOnce() -> R) -> R {
@@ -125,13 +126,23 @@ where
 
     #[inline(always)]
     fn dot(self, sums: Self::Vector, inputs: Self::Vector, weights: Self::Vector) -> Self::Vector {
-        intrinsics! {
-            if VNNI {
-                _mm512_dpbusd_epi32(sums, inputs, weights)
-            } else {
-                _mm512_add_epi32(sums, _mm512_madd_epi16(_mm512_maddubs_epi16(inputs, weights), _mm512_set1_epi16(1)))
-            }
+        match VNNI {
+            true => self.add_products(sums, inputs, weights),
+            false => self.add_partial(sums, self.add_products(self.splat_i32(0), inputs, weights)),
         }
+    }
+
+    #[inline(always)]
+    fn add_products(self, partial: Self::Vector, inputs: Self::Vector, weights: Self::Vector) -> Self::Vector {
+        intrinsics!(match VNNI {
+            true => _mm512_dpbusd_epi32(partial, inputs, weights),
+            false => _mm512_add_epi16(partial, _mm512_maddubs_epi16(inputs, weights)),
+        })
+    }
+
+    #[inline(always)]
+    fn add_partial(self, sums: Self::Vector, partial: Self::Vector) -> Self::Vector {
+        self.add_i32(sums, if VNNI { partial } else { intrinsics!(_mm512_madd_epi16(partial, _mm512_set1_epi16(1))) })
     }
 
     #[inline(always)]

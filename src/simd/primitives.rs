@@ -29,6 +29,9 @@ pub trait Simd: Sealed + Copy + Send + Sync + 'static {
     /// How many independent dependency chains it takes to hide the latency of [`dot`](Self::dot).
     const CHAINS: usize;
 
+    /// Whether [partial sums](Self::add_products) have 16 bits, which makes them cheaper than [`dot`](Self::dot).
+    const HAS_SHORT_SUMS: bool = false;
+
     /// Calls `work`, which should be `#[inline(always)]`, in a function of its own that has this tier's features.
     fn run<R>(self, work: impl FnOnce() -> R) -> R;
 
@@ -65,6 +68,18 @@ pub trait Simd: Sealed + Copy + Send + Sync + 'static {
 
     /// As `dpbusd`: adds to each 32-bit lane the products of its four `inputs`, at most 127, and four signed `weights`.
     fn dot(self, sums: Self::Vector, inputs: Self::Vector, weights: Self::Vector) -> Self::Vector;
+
+    /// As `dot`, into partial sums that start from zero. The sum for each pair of inputs must stay within 16 bits.
+    #[inline(always)]
+    fn add_products(self, partial: Self::Vector, inputs: Self::Vector, weights: Self::Vector) -> Self::Vector {
+        self.dot(partial, inputs, weights)
+    }
+
+    /// Adds such partial sums to 32-bit lanes.
+    #[inline(always)]
+    fn add_partial(self, sums: Self::Vector, partial: Self::Vector) -> Self::Vector {
+        self.add_i32(sums, partial)
+    }
 
     /// A bit for each 32-bit lane that is above zero.
     fn positive_i32(self, vector: Self::Vector) -> u16;

@@ -16,6 +16,7 @@ impl Simd for Sse41 {
     type Vector = [__m128i; 4];
 
     const CHAINS: usize = 1;
+    const HAS_SHORT_SUMS: bool = true;
 
     #[inline(always)]
     fn run<R>(self, work: impl FnOnce() -> R) -> R {
@@ -127,10 +128,17 @@ impl Simd for Sse41 {
 
     #[inline(always)]
     fn dot(self, sums: Self::Vector, inputs: Self::Vector, weights: Self::Vector) -> Self::Vector {
-        intrinsics! {
-            let pairs = parts!(i in [0, 1, 2, 3] => _mm_maddubs_epi16(inputs[i], weights[i]));
-            parts!(i in [0, 1, 2, 3] => _mm_add_epi32(sums[i], _mm_madd_epi16(pairs[i], _mm_set1_epi16(1))))
-        }
+        self.add_partial(sums, self.add_products(self.splat_i32(0), inputs, weights))
+    }
+
+    #[inline(always)]
+    fn add_products(self, partial: Self::Vector, inputs: Self::Vector, weights: Self::Vector) -> Self::Vector {
+        self.add_i16(partial, intrinsics!(parts!(i in [0, 1, 2, 3] => _mm_maddubs_epi16(inputs[i], weights[i]))))
+    }
+
+    #[inline(always)]
+    fn add_partial(self, sums: Self::Vector, partial: Self::Vector) -> Self::Vector {
+        self.add_i32(sums, intrinsics!(parts!(i in [0, 1, 2, 3] => _mm_madd_epi16(partial[i], _mm_set1_epi16(1)))))
     }
 
     #[inline(always)]

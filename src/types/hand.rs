@@ -151,6 +151,16 @@ mod tests {
     }
 
     #[test]
+    fn each_kind_but_the_pawn_has_its_bit() {
+        for kinds in 0..128 {
+            for count in [1, 4] {
+                let held = PieceKind::IN_HAND.into_iter().filter(|kind| kinds >> kind.index() & 1 == 1);
+                assert_eq!(held.fold(Hand::EMPTY, |hand, kind| hand.with(kind, count)).piece_kinds(), kinds >> 1);
+            }
+        }
+    }
+
+    #[test]
     fn pieces_are_counted_without_the_pawns() {
         assert_eq!(
             [hand(&PieceKind::IN_HAND), hand(&[PieceKind::Pawn; 18]), Hand::FULL].map(Hand::piece_count),

@@ -4,6 +4,7 @@ use super::Color;
 
 /// A kind of piece, promoted or not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+// As wide as a `Square`, so that an `Origin` is a pair of registers.
 #[repr(u32)]
 pub enum PieceKind {
     Pawn,

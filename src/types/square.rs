@@ -4,6 +4,7 @@ use super::Color;
 
 /// One of the 81 squares. It prints as in USI: `7g`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+// A byte would have to be widened at nearly every use.
 pub struct Square(u32);
 
 impl Square {

@@ -1,7 +1,10 @@
 //! Affine layers, with sparse or dense input.
 
+use std::ops::Range;
+
 use bytemuck::{cast, cast_slice, cast_slice_mut};
 
+use super::partial_sums::{any_four_fit, runs_that_fit};
 use crate::simd::{CacheLine, Simd};
 
 /// An affine layer as files store it: `weights[output * stride + input]`.
@@ -29,6 +32,8 @@ pub(super) struct SparseAffine {
     biases: Vec<CacheLine>,
     /// The count of input chunks. One more, of zero weights, pads a list of chunks.
     chunks: usize,
+    /// Whether any four chunks fit a partial sum.
+    has_small_weights: bool,
 }
 
 impl SparseAffine {
@@ -36,14 +41,18 @@ impl SparseAffine {
         let outputs = plain.biases.len();
         let tile = if outputs > 16 { 2 } else { 1 };
         let lines = outputs.div_ceil(16).next_multiple_of(tile);
-        let mut layer =
-            Self { weights: vec![CacheLine::ZERO; lines * (chunks + 1)], biases: vec![CacheLine::ZERO; lines], chunks };
+        let (weights, biases) = (vec![CacheLine::ZERO; lines * (chunks + 1)], vec![CacheLine::ZERO; lines]);
+        let mut layer = Self { weights, biases, chunks, has_small_weights: false };
         cast_slice_mut(&mut layer.biases)[..outputs].copy_from_slice(&plain.biases);
         for (output, place, weight) in plain.placed(places) {
             let (line, lane) = (output / 16, output % 16);
             let at = (line / tile * (chunks + 1) + place / 4) * tile + line % tile;
             layer.weights[at].0[4 * lane + place % 4] = weight;
         }
+        layer.has_small_weights = layer
+            .weights
+            .chunks(tile * (chunks + 1))
+            .all(|weights| (0..tile).all(|line| any_four_fit(weights[line..].iter().step_by(tile))));
         layer
     }
 
@@ -97,13 +106,30 @@ impl SparseAffine {
             for line in 0..LINES {
                 sums[0][line] = simd.load(&biases[line]);
             }
-            for four in chunks {
-                for chain in 0..4 {
-                    let (chunk, sums) = (usize::from(four[chain]), &mut sums[chain % S::CHAINS]);
-                    // SAFETY: both slices have `self.chunks + 1` items, and the caller lists no chunk above that.
-                    let (input, weights) = unsafe { (inputs.get_unchecked(chunk), weights.get_unchecked(chunk)) };
+            // SAFETY: both slices have `self.chunks + 1` items, and the caller lists no chunk above that.
+            let chunk =
+                |chunk: u16| unsafe { (*inputs.get_unchecked(chunk as usize), weights.get_unchecked(chunk as usize)) };
+            if S::HAS_SHORT_SUMS && self.has_small_weights {
+                for four in chunks {
+                    let mut partial = [simd.splat_i32(0); LINES];
+                    for at in 0..4 {
+                        let (input, weights) = chunk(four[at]);
+                        for line in 0..LINES {
+                            partial[line] =
+                                simd.add_products(partial[line], simd.splat_i32(input), simd.load(&weights[line]));
+                        }
+                    }
                     for line in 0..LINES {
-                        sums[line] = simd.dot(sums[line], simd.splat_i32(*input), simd.load(&weights[line]));
+                        sums[0][line] = simd.add_partial(sums[0][line], partial[line]);
+                    }
+                }
+            } else {
+                for four in chunks {
+                    for chain in 0..4 {
+                        let ((input, weights), sums) = (chunk(four[chain]), &mut sums[chain % S::CHAINS]);
+                        for line in 0..LINES {
+                            sums[line] = simd.dot(sums[line], simd.splat_i32(input), simd.load(&weights[line]));
+                        }
                     }
                 }
             }
@@ -126,6 +152,8 @@ pub(super) struct DenseAffine {
     weights: Vec<[CacheLine; Self::GROUP]>,
     biases: CacheLine,
     groups: usize,
+    /// The lines of inputs, cut into runs that each fit a partial sum.
+    runs: Vec<Range<usize>>,
 }
 
 impl DenseAffine {
@@ -135,11 +163,13 @@ impl DenseAffine {
 
     pub fn new(plain: &AffineLayer, places: &[usize], lines: usize) -> Self {
         let groups = plain.biases.len().div_ceil(Self::GROUP);
-        let mut layer = Self { weights: vec![[CacheLine::ZERO; _]; groups * lines], biases: CacheLine::ZERO, groups };
+        let weights = vec![[CacheLine::ZERO; _]; groups * lines];
+        let mut layer = Self { weights, biases: CacheLine::ZERO, groups, runs: Vec::new() };
         cast_slice_mut(&mut layer.biases.0)[..plain.biases.len()].copy_from_slice(&plain.biases);
         for (output, place, weight) in plain.placed(places) {
             layer.weights[output / Self::GROUP * lines + place / 64][output % Self::GROUP].0[place % 64] = weight;
         }
+        layer.runs = runs_that_fit((0..lines).map(|line| layer.weights[line..].iter().step_by(lines).flatten()));
         layer
     }
 
@@ -153,10 +183,18 @@ impl DenseAffine {
             let weights = &self.weights[group * inputs.len()..][..inputs.len()];
             for pass in 0..Self::GROUP / together {
                 let mut sums = [simd.splat_i32(0); Self::GROUP];
-                for line in 0..inputs.len() {
-                    let (input, weights) = (simd.load(&inputs[line]), &weights[line][pass * together..]);
+                let whole = 0..inputs.len();
+                for run in if S::HAS_SHORT_SUMS { &self.runs[..] } else { std::slice::from_ref(&whole) } {
+                    let (inputs, weights) = (&inputs[run.clone()], &weights[run.clone()]);
+                    let mut partial = [simd.splat_i32(0); Self::GROUP];
+                    for line in 0..inputs.len() {
+                        let (input, weights) = (simd.load(&inputs[line]), &weights[line][pass * together..]);
+                        for output in 0..together {
+                            partial[output] = simd.add_products(partial[output], input, simd.load(&weights[output]));
+                        }
+                    }
                     for output in 0..together {
-                        sums[output] = simd.dot(sums[output], input, simd.load(&weights[output]));
+                        sums[output] = simd.add_partial(sums[output], partial[output]);
                     }
                 }
                 for output in 0..together {
@@ -165,5 +203,44 @@ impl DenseAffine {
             }
         }
         simd.add_i32(simd.load(&self.biases), simd.load(&cast(totals)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simd::{Tier, Vectorised};
+
+    const LINES: usize = 6;
+
+    /// The first sum of each layer, with every input at its greatest.
+    struct Saturated<'a>(&'a SparseAffine, &'a DenseAffine);
+
+    impl Vectorised for Saturated<'_> {
+        type Output = [i32; 2];
+
+        fn call<S: Simd>(self, simd: S) -> [i32; 2] {
+            let (inputs, chunks) = ([CacheLine([127; 64]); LINES + 1], Vec::from_iter(0..16 * LINES as u16));
+            let mut sparse = simd.splat_i32(0);
+            // SAFETY: these are the layer's chunks.
+            unsafe { self.0.forward(simd, &inputs, chunks.as_chunks().0, |_, sums| sparse = sums) };
+            [sparse, self.1.forward(simd, &inputs[..LINES])].map(|sums| cast::<_, [i32; 16]>(simd.store(sums))[0])
+        }
+    }
+
+    #[test]
+    fn sums_are_exact_on_both_sides_of_what_16_bits_hold() {
+        for (weight, is_small, runs) in [(1, true, 1), (32, true, 2), (33, false, 2), (-33, false, 2), (-128, false, 6)]
+        {
+            let plain = AffineLayer { biases: vec![0], weights: vec![weight; 64 * LINES], stride: 64 * LINES };
+            let places = Vec::from_iter(0..plain.stride);
+            let (sparse, dense) =
+                (SparseAffine::new(&plain, &places, 16 * LINES), DenseAffine::new(&plain, &places, LINES));
+            assert_eq!((sparse.has_small_weights, dense.runs.len()), (is_small, runs), "{weight}");
+            for tier in Tier::supported() {
+                let expected = 127 * i32::from(weight) * plain.stride as i32;
+                assert_eq!(tier.dispatch(Saturated(&sparse, &dense)), [expected; 2], "{weight} on {tier}");
+            }
+        }
     }
 }

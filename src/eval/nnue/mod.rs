@@ -19,6 +19,7 @@ mod leb128;
 mod name;
 pub mod native;
 mod network;
+mod partial_sums;
 mod permutation;
 mod progress;
 mod read;

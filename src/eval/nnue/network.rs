@@ -96,7 +96,8 @@ pub struct NetworkState {
 
 impl NetworkState {
     pub fn new(network: &Network) -> Self {
-        let (accumulators, scratch) = (AccumulatorStack::new(&network.transformer), Scratch::new(network.transformer.blocks));
+        let (accumulators, scratch) =
+            (AccumulatorStack::new(&network.transformer), Scratch::new(network.transformer.blocks));
         Self { accumulators, progress: ProgressSums::NONE, scratch, scratch16: Vec::new() }
     }
 
