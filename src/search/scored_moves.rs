@@ -62,8 +62,7 @@ impl ScoredMoves {
             let bits = (targets.bits() >> (LANES * line)) as u16;
             // SAFETY: the assertion leaves room for every square, and any four bytes of `keys` are an aligned `i32`.
             let room = unsafe { &mut *self.lanes().add(len).cast::<[MaybeUninit<i32>; LANES]>() };
-            simd.compress_i32(simd.add_i32(simd.load(&cast(keys)), simd.splat_i32(first_tag)), bits, room);
-            len += bits.count_ones() as usize;
+            len += simd.compress_i32(simd.add_i32(simd.load(&cast(keys)), simd.splat_i32(first_tag)), bits, room);
         }
         // SAFETY: as above.
         unsafe { self.lanes().add(len).write(key(LAST) + first_tag) };

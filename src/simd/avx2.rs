@@ -156,12 +156,13 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
-    fn compress_i32(self, vector: Self::Vector, bits: u16, list: &mut [MaybeUninit<i32>; 16]) {
+    fn compress_i32(self, vector: Self::Vector, bits: u16, list: &mut [MaybeUninit<i32>; 16]) -> usize {
         let [low, high] = parts!(i in [0, 1] => intrinsics! {
             let lanes = transmute::<[u16; 8], __m128i>(SET_BITS[usize::from(bits.to_le_bytes()[i])]);
             transmute::<__m256i, [MaybeUninit<i32>; 8]>(_mm256_permutevar8x32_epi32(vector[i], _mm256_cvtepu16_epi32(lanes)))
         });
         list[..8].copy_from_slice(&low);
         list[(bits as u8).count_ones() as usize..][..8].copy_from_slice(&high);
+        bits.count_ones() as usize
     }
 }

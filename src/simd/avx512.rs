@@ -23,6 +23,7 @@ where
     type Vector = __m512i;
 
     const CHAINS: usize = if VNNI { 4 } else { 1 };
+    const REGISTERS: usize = 32;
     const HAS_SHORT_SUMS: bool = !VNNI;
 
     #[inline(always)]

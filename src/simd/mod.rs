@@ -61,7 +61,7 @@ mod simd128;
 mod sse41;
 mod tier;
 
-pub use primitives::{CacheLine, Simd, packus_index};
+pub use primitives::{CacheLine, Simd, count_bits, packus_index};
 pub use scalar::Scalar;
 pub use tier::{Tier, Vectorised};
 
@@ -98,7 +98,7 @@ mod tests {
             let lines = vectors.map(|vector| simd.store(vector)).to_vec();
             let bytes = [simd.crelu_i32_to_u8(a), simd.sqr_crelu_i32_to_u8(a)];
             let mut kept = [MaybeUninit::new(0); 16];
-            simd.compress_i32(b, simd.positive_i32(a), &mut kept);
+            assert_eq!(simd.compress_i32(b, simd.positive_i32(a), &mut kept), count);
             // SAFETY: it began initialised, and only lanes were written to it.
             let kept = unsafe { kept[..count].assume_init_ref() }.to_vec();
             (lines, [simd.sum_of_i32(a), simd.max_of_i32(a)], bytes, list[..count].to_vec(), kept)

@@ -29,6 +29,9 @@ pub trait Simd: Sealed + Copy + Send + Sync + 'static {
     /// How many independent dependency chains it takes to hide the latency of [`dot`](Self::dot).
     const CHAINS: usize;
 
+    /// How many vectors fit in the registers at once.
+    const REGISTERS: usize = 8;
+
     /// Whether [partial sums](Self::add_products) have 16 bits, which makes them cheaper than [`dot`](Self::dot).
     const HAS_SHORT_SUMS: bool = false;
 
@@ -89,25 +92,41 @@ pub trait Simd: Sealed + Copy + Send + Sync + 'static {
     fn find_nnz(self, vector: Self::Vector, first: u16, list: &mut [u16; 16]) -> usize {
         let bits = usize::from(self.positive_i32(vector));
         let (low, high) = (&SET_BITS[bits & 255], &SET_BITS[bits >> 8]);
-        let low_count = (bits & 255).count_ones() as usize;
+        let low_count = count_bits(bits & 255);
         for lane in 0..8 {
             list[lane] = first + low[lane];
         }
         for lane in 0..8 {
             list[low_count + lane] = first + 8 + high[lane];
         }
-        low_count + (bits >> 8).count_ones() as usize
+        low_count + count_bits(bits >> 8)
     }
 
-    /// Writes the 32-bit lanes whose bits are set to the start of `list`. The rest of it is junk.
+    /// Writes the 32-bit lanes whose bits are set to the start of `list`, and counts them. The rest of it is junk.
     #[inline(always)]
-    fn compress_i32(self, vector: Self::Vector, bits: u16, list: &mut [MaybeUninit<i32>; 16]) {
+    fn compress_i32(self, vector: Self::Vector, bits: u16, list: &mut [MaybeUninit<i32>; 16]) -> usize {
         let (lanes, mut count): ([i32; 16], _) = (bytemuck::cast(self.store(vector)), 0);
         for lane in 0..16 {
             list[count].write(lanes[lane]);
             count += usize::from(bits >> lane & 1);
         }
+        count
     }
+}
+
+/// The population count of up to nine bits. A table is as fast as POPCNT, and far faster on the tiers that lack it.
+#[inline(always)]
+pub fn count_bits(bits: usize) -> usize {
+    static COUNTS: [u8; 512] = {
+        let mut table = [0; 512];
+        let mut bits = 0;
+        while bits < table.len() {
+            table[bits] = bits.count_ones() as u8;
+            bits += 1;
+        }
+        table
+    };
+    COUNTS[bits].into()
 }
 
 /// The positions of the bits that are set in each byte.

@@ -1,14 +1,25 @@
 //! SSE4.1, without POPCNT, which the first CPUs to have it lack.
 
 use std::arch::x86_64::*;
-use std::mem::transmute;
+use std::mem::{MaybeUninit, transmute};
 
-use super::primitives::{CacheLine, Features, Sealed, Simd};
+use super::primitives::{CacheLine, Features, SET_BITS, Sealed, Simd, count_bits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sse41(());
 
 x86_features!(Sse41: "ssse3", "sse4.1");
+
+/// For each pattern of four lanes: the byte shuffle that moves them to the front.
+static COMPRESS: [[u32; 4]; 16] = {
+    let mut table = [[0; 4]; 16];
+    let mut at = 0;
+    while at < 64 {
+        table[at / 4][at % 4] = 0x0302_0100 + 0x0404_0404 * SET_BITS[at / 4][at % 4] as u32;
+        at += 1;
+    }
+    table
+};
 
 impl Sealed for Sse41 {}
 
@@ -16,6 +27,7 @@ impl Simd for Sse41 {
     type Vector = [__m128i; 4];
 
     const CHAINS: usize = 1;
+    const REGISTERS: usize = 4;
     const HAS_SHORT_SUMS: bool = true;
 
     #[inline(always)]
@@ -148,5 +160,19 @@ impl Simd for Sse41 {
             let bytes = _mm_packs_epi16(_mm_packs_epi32(vector[0], vector[1]), _mm_packs_epi32(vector[2], vector[3]));
             _mm_movemask_epi8(_mm_cmpgt_epi8(bytes, _mm_setzero_si128())) as u16
         }
+    }
+
+    #[inline(always)]
+    fn compress_i32(self, vector: Self::Vector, bits: u16, list: &mut [MaybeUninit<i32>; 16]) -> usize {
+        let mut count = 0;
+        for quarter in 0..4 {
+            let bits = usize::from(bits) >> (4 * quarter) & 15;
+            list[count..][..4].copy_from_slice(&intrinsics! {
+                let shuffle = transmute::<[u32; 4], __m128i>(COMPRESS[bits]);
+                transmute::<__m128i, [MaybeUninit<i32>; 4]>(_mm_shuffle_epi8(vector[quarter], shuffle))
+            });
+            count += count_bits(bits);
+        }
+        count
     }
 }

@@ -1,6 +1,7 @@
 use std::{fmt, mem::MaybeUninit, ops::Deref};
 
 use super::{Bitboard, Color, Hand, Move, PieceKind, PieceKind::*, Square};
+use crate::simd::count_bits;
 
 /// A list with room for the moves of any position, filled a set of squares at a time.
 // With the length first, the compiler can tell that writing a move does not change it.
@@ -143,7 +144,7 @@ impl MoveList {
         if kinds == 0 {
             return;
         }
-        let (drops, count) = (PIECE_DROPS[kinds], kinds.count_ones() as usize);
+        let (drops, count) = (PIECE_DROPS[kinds], count_bits(kinds));
 
         // The far ranks get loops of their own only if they need them.
         let (knight, lance) = (usize::from(hand.has(Knight)), usize::from(hand.has(Lance)));
@@ -166,7 +167,7 @@ impl MoveList {
         assert!(self.len <= Self::CAPACITY);
         // SAFETY: `SLACK` has room for these eight moves.
         unsafe { self.moves.as_mut_ptr().add(self.len).cast::<[u16; 8]>().write_unaligned(moves) };
-        self.len += pattern.count_ones() as usize;
+        self.len += count_bits(pattern as usize);
     }
 
     #[inline(always)]

@@ -176,8 +176,8 @@ impl DenseAffine {
     /// The sums, in the first lanes.
     #[inline(always)]
     pub fn forward<S: Simd>(&self, simd: S, inputs: &[CacheLine]) -> S::Vector {
-        // Only where a vector is one register do eight sums fit.
-        let together = if S::CHAINS > 1 { 8 } else { 4 };
+        // Register tiling: the sums take half of the registers.
+        let together = Self::GROUP.min(S::REGISTERS / 2);
         let mut totals = [[0; Self::GROUP]; Self::MOST_OUTPUTS / Self::GROUP];
         for group in 0..self.groups {
             let weights = &self.weights[group * inputs.len()..][..inputs.len()];

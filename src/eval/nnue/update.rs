@@ -72,8 +72,8 @@ impl<B: WeightBlock> WeightRows<'_, B> {
 
     #[inline(always)]
     pub fn add_sub<S: Simd>(&self, simd: S, sums: &mut [Block], added: &[usize], removed: &[usize]) {
-        // Register tiling: four blocks fill the registers of AVX2, and rows of bytes spill a few.
-        let whole = self.blocks / 4 * 4;
+        // Register tiling: four blocks are eight vectors.
+        let whole = if S::REGISTERS >= 8 { self.blocks / 4 * 4 } else { 0 };
         for first in (0..whole).step_by(4) {
             self.add_sub_tile::<S, 4>(simd, sums, first, added, removed);
         }
