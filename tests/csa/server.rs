@@ -48,7 +48,17 @@ impl Client {
         let usual = "--name me --pause 0.1 --option Threads=1 --option USI_Hash=1 --option DebugLogFile=log \
             --option USI_OwnBook=false";
         let password = if arguments.contains("--extended") { SECRET.into() } else { format!("cup-60-1F,{SECRET}") };
-        let child = crate::common::idaten()
+        let mut command = crate::common::idaten();
+        // Under `nohup` the client would inherit an ignored hangup.
+        #[cfg(unix)]
+        // SAFETY: `signal` may be called between fork and exec.
+        unsafe {
+            std::os::unix::process::CommandExt::pre_exec(&mut command, || {
+                libc::signal(libc::SIGHUP, libc::SIG_DFL);
+                Ok(())
+            })
+        };
+        let child = command
             .args(format!("csa --host 127.0.0.1 --port {port} {usual} {arguments}").split_whitespace())
             .env("IDATEN_CSA_PASSWORD", password)
             .current_dir(&folder)
