@@ -201,6 +201,16 @@ fn the_core_names_no_file_thread_socket_or_clock() {
 }
 
 #[test]
+fn only_sys_and_simd_name_an_instruction_set() {
+    let names_one = |module: &Module| module.uses.iter().any(|path| path.join("/").starts_with("::/std/arch"));
+    let modules = Crate::ours().0.into_values().filter(names_one);
+    assert_eq!(
+        BTreeSet::from_iter(modules.map(|module| module.name[0].clone())),
+        ["simd", "sys"].map(String::from).into()
+    );
+}
+
+#[test]
 fn each_rule_is_seen_to_be_broken_however_the_import_is_spelled() {
     for breach in [
         "use crate::engine::Engine;",

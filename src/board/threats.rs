@@ -128,7 +128,7 @@ mod tests {
     #[test]
     fn ring_attacks_are_right_for_every_piece_and_king_square() {
         for piece in Color::ALL.into_iter().flat_map(|color| PieceKind::ALL.map(|kind| Piece::new(color, kind))) {
-            for from in Board::playable_squares(piece.color(), piece.kind()) {
+            for from in Square::all() {
                 let mut board = Board::EMPTY;
                 board.put_piece(piece, from);
                 for king in !Bitboard::single(from) {

@@ -82,15 +82,16 @@ impl MoveScorer<'_> {
                     |mv| {
                         let Origin::Board(from) = mv.origin() else { unreachable!() };
                         let (piece, to) = (board.occupant(from).promoted_if(mv.is_promotion()), mv.to());
-                        let bucket = (attacked[to] & 1 | attacked[from] & 2) as usize;
+                        let bucket = ThreatBucket::from_masks(attacked[from], attacked[to]);
                         let continuation = |back: usize| i32::from(continuations[back].row(piece, false)[to]);
-                        let score = ((i32::from(main[bucket][from.index()][to]) * self.params.order_main_history())
+                        let score = ((i32::from(main[bucket.index()][from.index()][to])
+                            * self.params.order_main_history())
                             >> 4)
                             + (continuation(0) + continuation(1) + continuation(2) + continuation(3))
-                            + threat_weights[bucket] * piece_value(piece.kind())
+                            + threat_weights[bucket.index()] * piece_value(piece.kind())
                             + i32::from(mv.is_promotion()) * self.params.order_promotion();
-                        let is_safe_check =
-                            checks[piece.kind()].contains(to) && (bucket == 0 || see_ge(simd, board, mv, 0));
+                        let is_safe_check = checks[piece.kind()].contains(to)
+                            && (bucket == ThreatBucket::SAFE || see_ge(simd, board, mv, 0));
                         score + i32::from(is_safe_check) * self.params.check_order_bonus()
                     },
                 );

@@ -34,6 +34,12 @@ impl ThreatBucket {
         )
     }
 
+    /// Out of check, from masks that are all ones for an attacked square.
+    #[inline(always)]
+    pub fn from_masks(from: i16, to: i16) -> Self {
+        Self(from as u8 & Self::FROM_THREATENED | to as u8 & Self::TO_THREATENED)
+    }
+
     #[inline(always)]
     fn with(self, from: bool, to: bool) -> Self {
         Self(self.0 + Self::FROM_THREATENED * u8::from(from) + Self::TO_THREATENED * u8::from(to))

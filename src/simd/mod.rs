@@ -60,10 +60,18 @@ mod simd128;
 #[cfg(target_arch = "x86_64")]
 mod sse41;
 mod tier;
+#[cfg(target_arch = "x86_64")]
+mod word;
 
-pub use primitives::{CacheLine, Simd, count_bits, packus_index};
+pub use primitives::{CacheLine, Simd, packus_index};
 pub use scalar::Scalar;
 pub use tier::{Tier, Vectorised};
+#[cfg(target_arch = "x86_64")]
+pub use word::Word;
+
+/// The bits of a bitboard.
+#[cfg(not(target_arch = "x86_64"))]
+pub type Word = u128;
 
 #[cfg(test)]
 mod tests {

@@ -114,11 +114,11 @@ pub trait Simd: Sealed + Copy + Send + Sync + 'static {
     }
 }
 
-/// The population count of up to nine bits. A table is as fast as POPCNT, and far faster on the tiers that lack it.
+/// A byte's population count. A table is as fast as POPCNT, and far faster on the tiers that lack it.
 #[inline(always)]
-pub fn count_bits(bits: usize) -> usize {
-    static COUNTS: [u8; 512] = {
-        let mut table = [0; 512];
+pub(super) fn count_bits(bits: usize) -> usize {
+    static COUNTS: [u8; 256] = {
+        let mut table = [0; 256];
         let mut bits = 0;
         while bits < table.len() {
             table[bits] = bits.count_ones() as u8;

@@ -2,12 +2,8 @@ use std::{fmt, hint::select_unpredictable, ops};
 
 use bytemuck::must_cast;
 
-#[cfg(target_arch = "x86_64")]
-use super::word::Word;
 use super::{Color, Square};
-
-#[cfg(not(target_arch = "x86_64"))]
-type Word = u128;
+use crate::simd::Word;
 
 /// A set of squares. Bit `n` is the square of index `n`, and the bits from 81 up are always clear.
 #[derive(Clone, Copy)]

@@ -35,8 +35,6 @@ mod square;
 pub mod text;
 mod timer;
 pub mod versioned;
-#[cfg(target_arch = "x86_64")]
-mod word;
 
 pub use bitboard::Bitboard;
 pub use color::Color;

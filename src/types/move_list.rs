@@ -1,7 +1,6 @@
 use std::{fmt, mem::MaybeUninit, ops::Deref};
 
 use super::{Bitboard, Color, Hand, Move, PieceKind, PieceKind::*, Square};
-use crate::simd::count_bits;
 
 /// A list with room for the moves of any position, filled a set of squares at a time.
 // With the length first, the compiler can tell that writing a move does not change it.
@@ -38,6 +37,17 @@ type Offsets = [[u16; 8]; 512];
 /// The three by three squares round a piece, from the lowest.
 static NEIGHBOURS: Offsets = offsets([0, 1, 2, 9, 10, 11, 18, 19, 20]);
 static ALONG_FILE: Offsets = offsets([0, 1, 2, 3, 4, 5, 6, 7, 8]);
+
+/// For each pattern: how many offsets it has. SSE4.1 has no POPCNT.
+static LENGTHS: [u8; 512] = {
+    let mut table = [8; 512];
+    let mut pattern = 0;
+    while pattern < table.len() - 1 {
+        table[pattern] = pattern.count_ones() as u8;
+        pattern += 1;
+    }
+    table
+};
 
 const fn offsets(by_bit: [u16; 9]) -> Offsets {
     let mut table = [[0; 8]; 512];
@@ -144,7 +154,7 @@ impl MoveList {
         if kinds == 0 {
             return;
         }
-        let (drops, count) = (PIECE_DROPS[kinds], count_bits(kinds));
+        let (drops, count) = (PIECE_DROPS[kinds], usize::from(LENGTHS[kinds]));
 
         // The far ranks get loops of their own only if they need them.
         let (knight, lance) = (usize::from(hand.has(Knight)), usize::from(hand.has(Lance)));
@@ -167,7 +177,7 @@ impl MoveList {
         assert!(self.len <= Self::CAPACITY);
         // SAFETY: `SLACK` has room for these eight moves.
         unsafe { self.moves.as_mut_ptr().add(self.len).cast::<[u16; 8]>().write_unaligned(moves) };
-        self.len += count_bits(pattern as usize);
+        self.len += usize::from(LENGTHS[pattern as usize]);
     }
 
     #[inline(always)]

@@ -77,7 +77,7 @@ impl AccumulatorStack {
     pub fn update<S: Simd>(&mut self, simd: S, transformer: &FeatureTransformer, blocks: usize, board: &Board) {
         if transformer.features != FeatureSet::HalfKpE9 {
             self.update_incrementally(simd, transformer, blocks, board);
-        } else if !self.is_up_to_date() {
+        } else {
             self.finny_table.refresh_with_effects(simd, transformer, board, &mut self.values[2 * self.top * blocks..]);
             self.states[self.top].is_computed = [true; 2];
         }

@@ -140,7 +140,8 @@ impl LayerStack {
                 });
                 self.transform::<S, SFNN>(simd, accumulators, inputs, collect_nnz);
                 nnz[count..count + 4].fill(layer.chunks() as u16);
-                // SAFETY: `new` gave the layer a chunk for each that `transform` can list, and the rest is its padding.
+                assert!(layer.chunks() == 16 * (lines - 1));
+                // SAFETY: the layer thus has a chunk for each that `transform` can list, and the rest is its padding.
                 unsafe { layer.forward(simd, inputs, &nnz.as_chunks().0[..count.div_ceil(4)], activate) };
             }
         }

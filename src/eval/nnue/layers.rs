@@ -176,7 +176,7 @@ impl DenseAffine {
     /// The sums, in the first lanes.
     #[inline(always)]
     pub fn forward<S: Simd>(&self, simd: S, inputs: &[CacheLine]) -> S::Vector {
-        // Register tiling: the sums take half of the registers.
+        // Register tiling: the partial sums take half of the registers.
         let together = Self::GROUP.min(S::REGISTERS / 2);
         let mut totals = [[0; Self::GROUP]; Self::MOST_OUTPUTS / Self::GROUP];
         for group in 0..self.groups {
@@ -213,7 +213,7 @@ mod tests {
 
     const LINES: usize = 6;
 
-    /// The first sum of each layer, with every input at its greatest.
+    /// The last sum of each layer, with every input at its greatest.
     struct Saturated<'a>(&'a SparseAffine, &'a DenseAffine);
 
     impl Vectorised for Saturated<'_> {
@@ -224,7 +224,7 @@ mod tests {
             let mut sparse = simd.splat_i32(0);
             // SAFETY: these are the layer's chunks.
             unsafe { self.0.forward(simd, &inputs, chunks.as_chunks().0, |_, sums| sparse = sums) };
-            [sparse, self.1.forward(simd, &inputs[..LINES])].map(|sums| cast::<_, [i32; 16]>(simd.store(sums))[0])
+            [sparse, self.1.forward(simd, &inputs[..LINES])].map(|sums| cast::<_, [i32; 16]>(simd.store(sums))[15])
         }
     }
 
@@ -232,13 +232,17 @@ mod tests {
     fn sums_are_exact_on_both_sides_of_what_16_bits_hold() {
         for (weight, is_small, runs) in [(1, true, 1), (32, true, 2), (33, false, 2), (-33, false, 2), (-128, false, 6)]
         {
-            let plain = AffineLayer { biases: vec![0], weights: vec![weight; 64 * LINES], stride: 64 * LINES };
-            let places = Vec::from_iter(0..plain.stride);
+            // Only the last output has weights, so a bound that looked at another would miss them.
+            let (stride, places) = (64 * LINES, Vec::from_iter(0..64 * LINES));
+            let plain = |outputs: usize| {
+                let weights = [vec![0; (outputs - 1) * stride], vec![weight; stride]].concat();
+                AffineLayer { biases: vec![0; outputs], weights, stride }
+            };
             let (sparse, dense) =
-                (SparseAffine::new(&plain, &places, 16 * LINES), DenseAffine::new(&plain, &places, LINES));
+                (SparseAffine::new(&plain(64), &places, 16 * LINES), DenseAffine::new(&plain(16), &places, LINES));
             assert_eq!((sparse.has_small_weights, dense.runs.len()), (is_small, runs), "{weight}");
             for tier in Tier::supported() {
-                let expected = 127 * i32::from(weight) * plain.stride as i32;
+                let expected = 127 * i32::from(weight) * stride as i32;
                 assert_eq!(tier.dispatch(Saturated(&sparse, &dense)), [expected; 2], "{weight} on {tier}");
             }
         }

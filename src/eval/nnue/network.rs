@@ -117,7 +117,8 @@ impl NetworkState {
         self.accumulators.pop();
     }
 
-    /// Brings the accumulators up to `board`, which is where the pushed moves lead, unless that is too dear to risk.
+    /// Brings the accumulators up to `board`, which is where the pushed moves lead. HalfKPE9 waits until it is
+    /// evaluated, since each of its updates is a refresh.
     #[inline]
     pub fn update_on(&mut self, tier: Tier, network: &Network, board: &Board) {
         if network.transformer.features != FeatureSet::HalfKpE9 {

@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
-pub(super) struct Word(__m128i);
+pub struct Word(__m128i);
 
 macro_rules! operator {
     ($trait:ident::$method:ident($a:ident, $b:ident: $right:ty) => $body:expr) => {
