@@ -45,6 +45,9 @@ impl Browser {
         }
         let screen = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 600 });
         browser.call("Emulation.setDeviceMetricsOverride", screen);
+        // A click would miss an element that is still scrolling.
+        let motion = json!({ "name": "prefers-reduced-motion", "value": "reduce" });
+        browser.call("Emulation.setEmulatedMedia", json!({ "features": [motion] }));
         browser.call("Page.navigate", json!({ "url": format!("file://{}", page.display()) }));
         while browser.value("location.protocol + document.readyState") != "file:complete" {}
         browser
