@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::entry::{BookMove, Entry, Stream};
+use super::entry::{BookMove, Entry, Stream, UNSEARCHED};
 use super::flip::{flip, flip_board};
 use super::format::{Entries, Format};
 use super::minimax::{Graph, Link, Node, Verdict};
@@ -15,8 +15,7 @@ use crate::types::{Color, Move};
 #[derive(Clone, Copy)]
 struct Traits {
     side_to_move: Color,
-    has_moves: bool,
-    /// Whether it holds more than the moves of games.
+    /// Whether it holds more than the moves of games. If not, it neither gives nor takes a value.
     has_values: bool,
 }
 
@@ -68,12 +67,11 @@ impl BackedUp {
         let (mut keys, mut traits, mut graph) = (Vec::new(), Vec::new(), Graph::default());
         for keyed in boards() {
             let (board, Entry { moves, .. }) = keyed?;
-            let (side_to_move, legal) = (board.side_to_move(), || moves.iter().filter(|it| board.is_legal(it.mv)));
+            let side_to_move = board.side_to_move();
             keys.push(if side_to_move == Color::White { board.key() } else { flip_board(&board).key() });
             traits.push(Traits {
                 side_to_move,
-                has_moves: legal().next().is_some(),
-                has_values: legal().any(BookMove::has_value),
+                has_values: moves.iter().any(|it| it.has_value() && board.is_legal(it.mv)),
             });
         }
         let too_large = |_| io::Error::other("it has more than 4 billion positions, or moves between them");
@@ -81,27 +79,22 @@ impl BackedUp {
         let index = Index::new(keys);
         graph.nodes.reserve_exact(traits.len());
         graph.link_ends.reserve_exact(traits.len());
-        for keyed in boards() {
-            let ((board, entry), first) = (keyed?, graph.links.len());
-            add_links(&board, &entry, &index, &traits, &mut graph.links);
+        for (keyed, own) in boards().zip(&traits) {
+            let ((board, mut entry), first) = (keyed?, graph.links.len());
+            mark_moves_of_games(&mut entry);
+            if own.has_values {
+                add_links(&board, &index, &traits, &mut graph.links);
+            }
             let is_leaf = |it: &&BookMove| {
                 !it.is_unsearched() && board.is_legal(it.mv) && graph.links[first..].iter().all(|link| link.mv != it.mv)
             };
             let verdict = |it: &BookMove| Verdict { value: it.value.clamp(-MATE, MATE) as i16, depth: it.depth };
-            // Beside moves with depths, a bare 0 is a move from a game.
-            let has_depths = entry.moves.iter().filter(is_leaf).any(|it| it.depth > 0);
-            let leaves = entry.moves.iter().filter(is_leaf).filter(|it| !has_depths || it.has_value());
-            let leaf = leaves.map(|it| (it.mv, verdict(it))).max_by_key(|it| it.1.rank());
+            let leaf = entry.moves.iter().filter(is_leaf).map(|it| (it.mv, verdict(it))).max_by_key(|it| it.1.rank());
             graph.nodes.push(Node { leaf, is_in_check: board.in_check() });
             graph.link_ends.push(u32::try_from(graph.links.len()).map_err(too_large)?);
         }
         drop(index);
         Ok(Self { verdicts: graph.solve(), book, traits, graph })
-    }
-
-    /// Whether a move of the position of this number leads to another.
-    pub fn is_link(&self, number: u32, mv: Move) -> bool {
-        self.graph.links(number).iter().any(|link| link.mv == mv)
     }
 
     fn verdict(&self, link: &Link) -> Verdict {
@@ -115,6 +108,7 @@ impl BackedUp {
 
     fn update(&self, node: u32, entry: &mut Entry) {
         let Some((_, best)) = self.best(node) else { return };
+        mark_moves_of_games(entry);
         for link in self.graph.links(node) {
             let (Verdict { value, depth }, child) = (self.verdict(link), link.child as usize);
             // An engine that took such a move for as good as the best could repeat a won game, or lose by perpetual check.
@@ -133,20 +127,23 @@ impl BackedUp {
     }
 }
 
-fn add_links(board: &Board, entry: &Entry, index: &Index, traits: &[Traits], links: &mut Vec<Link>) {
+/// Beside moves with depths, a bare 0 is a move from a game, which must not pass for a draw.
+fn mark_moves_of_games(entry: &mut Entry) {
+    if entry.moves.iter().any(|it| it.depth > 0) {
+        entry.moves.iter_mut().filter(|it| (it.value, it.depth) == (0, 0)).for_each(|it| it.value = UNSEARCHED);
+    }
+}
+
+fn add_links(board: &Board, index: &Index, traits: &[Traits], links: &mut Vec<Link>) {
     let us = board.side_to_move();
     let as_black = if us == Color::Black { *board } else { flip_board(board) };
     let children = Vec::from_iter(as_black.legal_moves().iter().map(|&mv| (mv, as_black.key_after(mv))));
     children.iter().for_each(|&(_, key)| prefetch(&index.slots[index.home(key)]));
     for (mv, key) in children {
-        let found = index.find(key).filter(|&child| traits[child as usize].has_moves);
+        let found = index.find(key).filter(|&child| traits[child as usize].has_values);
         // As in play, the position itself comes before its twin.
         let Some(child) = found.min_by_key(|&child| traits[child as usize].side_to_move == us) else { continue };
-        let mv = if us == Color::Black { mv } else { flip(mv) };
-        // A search's value is not given up for a position that has only the moves of games.
-        if traits[child as usize].has_values || entry.moves.iter().any(|it| it.mv == mv && !it.has_value()) {
-            links.push(Link { mv, child });
-        }
+        links.push(Link { mv: if us == Color::Black { mv } else { flip(mv) }, child });
     }
 }
 

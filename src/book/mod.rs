@@ -32,6 +32,6 @@ pub use entry::{BookMove, Location, Losses, UNSEARCHED, score_of, value_for_pare
 pub use file::BookFile;
 pub use format::{Entries, Format};
 pub use probe::{Book, Matching};
-pub use sort::{SortedBook, Sorter};
+pub use sort::{Added, SortedBook, Sorter};
 pub use source::Storage;
 pub use table::MemoryBook;

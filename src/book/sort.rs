@@ -17,11 +17,26 @@ use crate::types::Move;
 /// How much is sorted in memory at a time.
 const RUN_BYTES: usize = if cfg!(test) { 1 << 10 } else { 16 << 20 };
 
+/// A sorted part of the scratch file, all from one book.
+struct Run {
+    place: Range<u64>,
+    /// Whether its counts are of the same games as those of the runs before it.
+    repeats_games: bool,
+}
+
+/// What adding a book learnt about it.
+pub struct Added {
+    /// Those above its first position.
+    pub comments: Vec<String>,
+    pub has_values: bool,
+}
+
 pub struct Sorter<S: Write> {
     format: Format,
     scratch: BufWriter<S>,
-    /// The sorted parts of the scratch file.
-    runs: Vec<Range<u64>>,
+    runs: Vec<Run>,
+    /// The first run of the book that was added last.
+    last_book: usize,
     /// The next run's records, and where each is with the length of its key.
     records: Vec<u8>,
     places: Vec<(Range<usize>, usize)>,
@@ -32,13 +47,22 @@ impl<S: Read + Write + Seek + Send + 'static> Sorter<S> {
     /// `scratch` must be empty. It grows to about the size of the books as text.
     pub fn new(format: Format, scratch: S) -> Self {
         let (runs, records, places) = Default::default();
-        Self { format, scratch: BufWriter::with_capacity(1 << 17, scratch), runs, records, places, left_out: 0 }
+        Self {
+            format,
+            scratch: BufWriter::with_capacity(1 << 17, scratch),
+            runs,
+            last_book: 0,
+            records,
+            places,
+            left_out: 0,
+        }
     }
 
-    /// Adds a book, and returns the comments above its first position.
-    pub fn add(&mut self, file: &BookFile, losses: &mut Losses) -> io::Result<Vec<String>> {
-        let mut outcome = Ok(());
-        let header_comments = file.read_entries(losses, &mut |board, entry| {
+    pub fn add(&mut self, file: &BookFile, losses: &mut Losses) -> io::Result<Added> {
+        let (mut outcome, mut has_values) = (Ok(()), false);
+        self.last_book = self.runs.len();
+        let comments = file.read_entries(losses, &mut |board, entry| {
+            has_values |= entry.moves.iter().any(BookMove::has_value);
             let Some(key) = self.format.key(board) else { return self.left_out += 1 };
             let start = self.records.len();
             encode(&key, &entry, &mut self.records);
@@ -47,11 +71,15 @@ impl<S: Read + Write + Seek + Send + 'static> Sorter<S> {
                 outcome = self.end_run().and(std::mem::replace(&mut outcome, Ok(())));
             }
         })?;
-        outcome.map(|()| header_comments)
+        outcome.and(self.end_run()).map(|()| Added { comments, has_values })
     }
 
-    pub fn finish(mut self, header_comments: Vec<String>) -> io::Result<SortedBook> {
-        self.end_run()?;
+    /// Says that the last book counted the same games as those before it, so the larger count is kept and not the sum.
+    pub fn last_repeats_games(&mut self) {
+        self.runs[self.last_book..].iter_mut().for_each(|run| run.repeats_games = true);
+    }
+
+    pub fn finish(self, header_comments: Vec<String>) -> io::Result<SortedBook> {
         let Self { format, runs, left_out, .. } = self;
         let source = Source(Box::new(Mutex::new(self.scratch.into_inner()?)));
         Ok(SortedBook { format, source, runs, header_comments, left_out })
@@ -60,8 +88,8 @@ impl<S: Read + Write + Seek + Send + 'static> Sorter<S> {
     fn end_run(&mut self) -> io::Result<()> {
         // The sort is stable, since of two equal searches the later counts.
         self.places.sort_by_key(|(place, key_length)| &self.records[place.start + 4..][..*key_length]);
-        let start = self.runs.last().map_or(0, |run| run.end);
-        self.runs.push(start..start + self.records.len() as u64);
+        let start = self.runs.last().map_or(0, |run| run.place.end);
+        self.runs.push(Run { place: start..start + self.records.len() as u64, repeats_games: false });
         let written = self.places.drain(..).try_for_each(|(place, _)| self.scratch.write_all(&self.records[place]));
         self.records.clear();
         written.map_err(|error| io::Error::new(error.kind(), format!("cannot write the scratch file: {error}")))
@@ -72,7 +100,7 @@ impl<S: Read + Write + Seek + Send + 'static> Sorter<S> {
 pub struct SortedBook {
     pub format: Format,
     source: Source,
-    runs: Vec<Range<u64>>,
+    runs: Vec<Run>,
     pub header_comments: Vec<String>,
     left_out: usize,
 }
@@ -84,8 +112,9 @@ impl Entries for SortedBook {
 
     fn sorted(&self, format: Format) -> Stream<'_> {
         assert_eq!(format, self.format, "a sorted book has one order");
-        let reader = |run: &Range<u64>| self.source.buffered_from(run.start).take(run.end - run.start);
-        let mut merge = Merge { runs: self.runs.iter().map(reader).collect(), heads: BinaryHeap::new() };
+        let reader = |Run { place, .. }: &Run| self.source.buffered_from(place.start).take(place.end - place.start);
+        let mut merge =
+            Merge { runs: &self.runs, readers: self.runs.iter().map(reader).collect(), heads: BinaryHeap::new() };
         let started = (0..self.runs.len()).try_for_each(|run| merge.advance(run));
         Box::new(started.err().map(Err).into_iter().chain(std::iter::from_fn(move || merge.next().transpose())))
     }
@@ -95,16 +124,17 @@ impl Entries for SortedBook {
     }
 }
 
-struct Merge<R> {
-    runs: Vec<R>,
+struct Merge<'a, R> {
+    runs: &'a [Run],
+    readers: Vec<R>,
     /// The key of each run's next record, whose entry has yet to be read.
     heads: BinaryHeap<Reverse<(Vec<u8>, usize)>>,
 }
 
-impl<R: BufRead> Merge<R> {
+impl<R: BufRead> Merge<'_, R> {
     fn advance(&mut self, run: usize) -> io::Result<()> {
-        if !self.runs[run].fill_buf()?.is_empty() {
-            self.heads.push(Reverse((read_bytes(&mut self.runs[run])?, run)));
+        if !self.readers[run].fill_buf()?.is_empty() {
+            self.heads.push(Reverse((read_bytes(&mut self.readers[run])?, run)));
         }
         Ok(())
     }
@@ -112,7 +142,12 @@ impl<R: BufRead> Merge<R> {
     fn next(&mut self) -> io::Result<Option<(Vec<u8>, Entry)>> {
         let mut entry = Entry { ply: u32::MAX, ..Entry::default() };
         while let Some(Reverse((key, run))) = self.heads.pop() {
-            entry.merge(decode(&mut self.runs[run])?);
+            let mut later = decode(&mut self.readers[run])?;
+            for new in later.moves.iter_mut().filter(|_| self.runs[run].repeats_games) {
+                let counted = entry.moves.iter().find(|old| old.mv == new.mv).map_or(0, |old| old.count);
+                new.count = new.count.saturating_sub(counted);
+            }
+            entry.merge(later);
             self.advance(run)?;
             if self.heads.peek().is_none_or(|Reverse((next, _))| *next != key) {
                 return Ok(Some((key, entry)));

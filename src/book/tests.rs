@@ -238,7 +238,7 @@ fn sorting_on_disk_in_many_runs_gives_what_memory_does() {
     for format in [Format::Db2016, Format::Ybb] {
         let (mut sorter, mut bytes, losses) =
             (super::Sorter::new(format, tempfile::tempfile().unwrap()), Vec::new(), &mut Losses::default());
-        let comments = sorter.add(&file, losses).unwrap();
+        let comments = sorter.add(&file, losses).unwrap().comments;
         sorter.finish(comments).unwrap().write(format, &mut bytes, losses).unwrap();
         assert_eq!(bytes, written(&MemoryBook::read(&file, losses).unwrap(), format));
     }

@@ -160,9 +160,8 @@ fn a_book_of_another_program_network_or_run_is_left_alone() {
     build(folder.path(), "c.ybb --positions 2");
     // Without its label, it does not grow with a network that nobody named.
     fs::remove_file(folder.path().join("c.ybb.idaten")).unwrap();
-    let network = concat!(env!("CARGO_MANIFEST_DIR"), "/tools/tests/data/network-v1.idn");
-    fs::write(folder.path().join("engine_options.txt"), format!("EvalFile {network}")).unwrap();
     assert!(refusal("c.ybb").contains("does not say which network"));
+    build(folder.path(), "c.ybb --positions 3 --option EvalDir=<internal>");
     let _claim = idaten::unstable::WriteLock::new(&folder.path().join("b.db")).unwrap();
     assert!(refusal("b.db").contains("in use by another run"));
 }
@@ -320,14 +319,14 @@ fn convert_replaces_neither_replies_nor_an_edited_value() {
     fs::write(&path, fs::read_to_string(&path).unwrap().replace(&line(inner.value), &line(500))).unwrap();
     assert_eq!(["b.db -o b.db", "a.db -o b.db"].map(convert), [0, 1]);
 
-    // Nor do the deeper values of a grown book replace an edit, a book made by hand, or another network's.
+    // Nor do the deeper values of a grown book replace an edit, a book made by hand, or another build.
     let built = fs::read_to_string(folder.path().join("a.db")).unwrap();
     fs::write(folder.path().join("same.db"), &built).unwrap();
     fs::write(folder.path().join("other.db"), built.replace("1 network ", "1 network other")).unwrap();
     fs::write(folder.path().join("hand.db"), format!("sfen {START}\n{} none 500 0 1\n", inner.mv)).unwrap();
     assert_eq!(convert("hand.db -o hand.db"), 0);
     build(folder.path(), "a.db --positions 30");
-    assert_eq!(["b", "hand", "other", "same"].map(|name| convert(&format!("a.db -o {name}.db"))), [1, 1, 1, 0]);
+    assert_eq!(["b", "hand", "other", "same"].map(|name| convert(&format!("a.db -o {name}.db"))), [1; 4]);
 }
 
 #[test]
@@ -350,6 +349,40 @@ fn a_build_undoes_no_edit_and_mixes_no_networks() {
         fs::write(&path, &edited).unwrap();
         assert!(refusal().contains(cause) && fs::read_to_string(&path).unwrap() == edited, "{new}");
     }
+}
+
+#[test]
+fn a_merged_book_grows_only_with_the_one_network_behind_its_values() {
+    let folder = TempDir::new().unwrap();
+    let run = |arguments: &str| idaten(folder.path(), &format!("book {arguments}"));
+    fs::create_dir(folder.path().join("r")).unwrap();
+    fs::write(folder.path().join("r/a.usi"), "position sfen 4k4/9/9/9/9/9/9/9/4K4 b G 1 moves 5i5h").unwrap();
+    build(folder.path(), "games.db --positions 0 --records r");
+    build(folder.path(), "material.db --positions 1 --option EvalFile=<material>");
+    build(folder.path(), "built-in.db --positions 1");
+    for (other, network) in [("games", "material"), ("built-in", "(several)")] {
+        assert_eq!(run(&format!("merge material.db {other}.db -o all.db --force")).0, 0);
+        let refusal = run("build all.db --positions 3 --nodes 100 --option EvalDir=<internal>").2;
+        assert!(refusal.contains(&format!("from the network {network}")), "{refusal}");
+    }
+}
+
+#[test]
+fn a_merge_counts_each_game_once() {
+    let folder = TempDir::new().unwrap();
+    for (name, books) in [("2g2f", "abd"), ("6g6f", "bc"), ("5g5f", "d")] {
+        fs::create_dir(folder.path().join(name)).unwrap();
+        fs::write(folder.path().join(name).join("a.usi"), format!("startpos moves 7g7f 3c3d {name}")).unwrap();
+        books.chars().for_each(|book| drop(build(folder.path(), &format!("{book}.db --positions 0 --records {name}"))));
+    }
+    let count = || probe(&folder.path().join("all.db"), &Position::startpos())[0].count;
+    for (books, games) in [("a.db c.db", 2), ("a.db b.db", 2), ("b.db a.db c.db", 2), ("c.db d.db a.db", 3)] {
+        assert_eq!(idaten(folder.path(), &format!("book merge {books} -o all.db --force")).0, 0);
+        assert_eq!(count(), games, "{books}");
+    }
+    build(folder.path(), "all.db --positions 0 --records 5g5f");
+    assert_eq!(count(), 3);
+    assert!(idaten(folder.path(), "book merge b.db d.db -o new.db").2.contains("some of the same games"));
 }
 
 #[test]

@@ -72,7 +72,7 @@ fn a_backup_keeps_a_search_in_preference_to_the_bare_moves_of_games() {
         ("startpos moves 2g2f", "8c8d none 0 0 9"),
         ("startpos moves 2g2f 8c8d", "2f2e none 44 7 1, 1g1f none -32768 0 1"),
     ]);
-    assert_eq!(found[0], "7g7f none 90 10 3, 2g2f 8c8d 44 9 1");
+    assert_eq!(found[..3], ["7g7f none 90 10 3, 2g2f none -31753 0 1", "3c3d none 0 0 9", "8c8d none 0 0 9"]);
 }
 
 #[test]
@@ -122,10 +122,44 @@ fn a_move_with_no_value_neither_replaces_one_nor_passes_for_a_zero() {
 }
 
 #[test]
-fn a_backup_keeps_a_result_that_was_edited() {
-    let folder = folder_with(BOOK);
-    let (path, backup) = (folder.path().join("b.db"), || idaten(folder.path(), "book backup a.db -o b.db").0);
-    assert_eq!(backup(), 0);
-    std::fs::write(&path, std::fs::read_to_string(&path).unwrap().replace(" 40 32 ", " 999 99 ")).unwrap();
-    assert_eq!(backup(), 1);
+fn a_move_of_a_game_stays_last_when_the_searched_ones_are_backed_up_below_zero() {
+    for unsearched in ["2g2f none 0 0 1", "2g2f none -31753 0 1"] {
+        let found = backed_up(&[
+            ("startpos", &format!("7g7f none 50 30 1, {unsearched}")),
+            ("startpos moves 7g7f", "8c8d none 80 30 1"),
+            ("startpos moves 2g2f", "8c8d none 0 0 1"),
+        ]);
+        assert_eq!(found[0], "7g7f 8c8d -80 31 1, 2g2f none -31753 0 1");
+    }
+}
+
+#[test]
+fn a_result_follows_its_source_until_it_is_edited() {
+    let edits = [("", ""), (" -20 12 ", " -9999 12 "), ("9g9f none -20 12 1\n", "")];
+    for (command, (old, new)) in ["convert", "merge", "backup"].into_iter().flat_map(|it| edits.map(|edit| (it, edit)))
+    {
+        let folder = folder_with(BOOK);
+        let (path, run) = (
+            |name| folder.path().join(name),
+            |from| idaten(folder.path(), &format!("book {command} {from} -o b.db")).0,
+        );
+        assert_eq!(run("a.db"), 0);
+        let edited = std::fs::read_to_string(path("b.db")).unwrap().replace(old, new);
+        std::fs::write(path("b.db"), &edited).unwrap();
+        // One value goes deeper, and one changes at the same depth, as minimax changes it.
+        let grown = BOOK.replace(" -20 12 ", " -25 14 ").replace(" 41 32 ", " 45 32 ");
+        ["a.db", "other.db"].into_iter().for_each(|name| std::fs::write(path(name), &grown).unwrap());
+        assert_eq!([run("other.db"), run("a.db")], [1, i32::from(!old.is_empty())], "{command} {old}");
+        assert_eq!(std::fs::read_to_string(path("b.db")).unwrap() == edited, !old.is_empty());
+    }
+}
+
+#[test]
+fn a_side_file_of_version_1_vouches_for_its_book() {
+    let sample = include_str!("../data/book-v1.db");
+    let folder = folder_with(&(sample.to_owned() + &book(&[("startpos moves 1g1f 1c1d 1f1e", "1d1e")])));
+    std::fs::write(folder.path().join("b.db"), sample).unwrap();
+    assert_eq!(idaten(folder.path(), "book convert a.db -o b.db").0, 1);
+    std::fs::write(folder.path().join("b.db.idaten"), include_str!("../data/book-v1.db.idaten")).unwrap();
+    assert_eq!(idaten(folder.path(), "book convert a.db -o b.db").0, 0);
 }

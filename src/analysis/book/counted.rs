@@ -32,6 +32,15 @@ pub struct Progress {
     is_open: bool,
 }
 
+/// Which games two lists share.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Overlap {
+    None,
+    /// One has all those of the other.
+    Nested,
+    Partial,
+}
+
 #[derive(Default)]
 pub struct CountedGames {
     games: BTreeMap<GameId, Progress>,
@@ -76,7 +85,26 @@ impl CountedGames {
         let is_unfinished = game.outcome().is_none_or(|it| matches!(it.ending, Ending::Interrupted | Ending::Sealed));
         // In a list of undated games, one may well go on from where another stops.
         let is_open = is_unfinished && (is_alone || id.place.is_empty());
+        self.join(id, is_open)
+    }
 
+    /// Takes in the games of another book.
+    pub fn absorb(&mut self, other: Self) -> Overlap {
+        let shared = other.games.iter().filter(|(id, progress)| self.find(id, progress.is_open).is_some()).count();
+        let overlap = match shared {
+            0 => Overlap::None,
+            _ if shared >= self.games.len().min(other.games.len()) => Overlap::Nested,
+            _ => Overlap::Partial,
+        };
+        for (id, theirs) in other.games {
+            let progress = self.join(id, theirs.is_open);
+            progress.in_any_run = progress.in_any_run.max(theirs.in_any_run);
+        }
+        overlap
+    }
+
+    /// A game's entry, which is that of another form of it if the list has one.
+    fn join(&mut self, mut id: GameId, is_open: bool) -> &mut Progress {
         let mut progress = Progress { is_open, ..Progress::default() };
         if let Some((known, old)) = self.find(&id, is_open).and_then(|known| self.games.remove_entry(&known)) {
             let goes_on = |trail: &str, other: &str, is_open| is_open || trail.len() < other.len();

@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 
-use super::file::{cannot_read, describe, is_canonical, label_for, load, network_of, refuse_losses, save};
+use super::file::{cannot_read, describe, is_canonical, load, refuse_losses, save};
 use super::games::for_each_game;
+use super::label::{label_for, network_of};
 use super::remote::Driver;
 use super::searchers::{Searchers, Threads};
 use crate::analysis::book::{BuildOptions, Builder, GameTally, Guide, MARK, has_built_values};
@@ -107,11 +108,7 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     engine.override_option("MultiPV", &width.to_string())?;
     note!("{status}");
 
-    // An unlabelled book is from a release that used an installed network only when an option named it.
-    let chosen = engine.evaluation()?;
-    let is_implicit_network =
-        chosen.loaded.as_ref().is_some_and(|it| it.request.is_some()) && !arguments.options.names_network();
-    let (interrupts, evaluation) = (interrupts::catch_with_hangup()?, chosen.identity()?);
+    let (interrupts, evaluation) = (interrupts::catch_with_hangup()?, engine.evaluation()?.identity()?);
     let mut builder = Builder::new(table, BuildOptions { roots, positions, plies, width, nodes, guide });
     if builder.searched() < builder.goal() {
         // Minimax over two networks' values would mean nothing.
@@ -119,9 +116,11 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
         let old = old.as_deref().and_then(network_of);
         let cause = match old {
             Some(old) => format!("its values are from the network {old}, and this is {evaluation}"),
-            None => "it does not say which network its values are from: name that one with --option".into(),
+            None => "it does not say which network its values are from: name that one with --option EvalDir=DIR, \
+                     which is <internal> for the built-in one"
+                .into(),
         };
-        let is_same = !builder.has_values() || old.map_or(!is_implicit_network, |old| old == evaluation);
+        let is_same = !builder.has_values() || old.map_or(arguments.options.names_network(), |old| old == evaluation);
         claim.ensure_ours(&cause, |_| is_same).with_context(|| cannot_write(path))?;
         builder.header_comments().insert(0, label_for(&evaluation));
     } else if positions > 0 {

@@ -1,50 +1,33 @@
-//! Loading and saving a whole book, with the label that names the network behind its values.
-//!
-//! The label is a comment at the top of a text book. YBB holds no comments, so there it is in `BOOK.idaten`.
+//! Loading and saving a whole book.
 
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
-use crate::analysis::book::{MARK, is_checksum};
-use crate::book::{Entries, Format, Losses, MemoryBook, SortedBook, Sorter};
+use super::label::{label, label_for, merged_label, network_of};
+use super::side_file;
+use crate::analysis::book::{CountedGames, MARK, Overlap, is_checksum};
+use crate::book::{BookFile, Entries, Format, Losses, MemoryBook, SortedBook, Sorter};
 use crate::cli::save::cannot_write;
 use crate::engine::files::open_book;
-use crate::sys::file::{WriteLock, read_text};
+use crate::sys::file::WriteLock;
 
-pub fn label_for(network: &str) -> String {
-    format!("{MARK}network {network}")
-}
-
-/// The network that a comment names, if it is a label.
-pub fn network_of(comment: &str) -> Option<&str> {
-    comment.strip_prefix(&label_for(""))
-}
-
-fn side_file(book: &Path) -> PathBuf {
-    book.with_added_extension("idaten")
-}
-
-fn side_label(book: &Path) -> Option<String> {
-    read_text(&side_file(book), 1).ok().map(|text| text.trim_end().to_owned()).filter(|text| network_of(text).is_some())
-}
-
-pub fn label(table: &dyn Entries) -> Option<&String> {
-    table.header_comments().iter().find(|line| network_of(line).is_some())
+fn side_label(path: &Path, file: &BookFile) -> Option<String> {
+    side_file::get(path, &label_for("")).filter(|_| file.format == Some(Format::Ybb))
 }
 
 pub fn load(path: &Path, losses: &mut Losses) -> Result<MemoryBook> {
     let file = open_book(path).with_context(|| cannot_read(path))?;
     let mut table = MemoryBook::read(&file, losses).with_context(|| cannot_read(path))?;
-    table.header_comments.extend(side_label(path).filter(|_| file.format == Some(Format::Ybb)));
+    table.header_comments.extend(side_label(path, &file));
     Ok(table)
 }
 
 /// Books as one, in the order of `target`'s format. The scratch file has no name, and is on the disk that must hold `target`.
-pub fn sort(sources: &[&Path], target: &Path, losses: &mut Losses) -> Result<SortedBook> {
+pub fn sort(sources: &[&Path], target: &Path, is_forced: bool, losses: &mut Losses) -> Result<SortedBook> {
     let is_device = target.metadata().is_ok_and(|it| !it.is_file());
     let scratch = if is_device {
         tempfile::tempfile()
@@ -52,41 +35,37 @@ pub fn sort(sources: &[&Path], target: &Path, losses: &mut Losses) -> Result<Sor
         tempfile::tempfile_in(std::path::absolute(target)?.with_file_name(""))
     };
     let mut sorter = Sorter::new(Format::named(target), scratch.with_context(|| cannot_write(target))?);
-    let mut headers = Vec::new();
+    let (mut books, mut games) = (Vec::new(), CountedGames::default());
     for &path in sources {
         let file = open_book(path).with_context(|| cannot_read(path))?;
-        let mut comments = sorter.add(&file, losses).with_context(|| cannot_read(path))?;
-        comments.extend(side_label(path).filter(|_| file.format == Some(Format::Ybb)));
-        headers.push(comments);
-    }
-    let mut comments = headers.concat();
-    if sources.len() > 1 {
-        let labels = HashSet::<&str>::from_iter(comments.iter().filter_map(|line| network_of(line)));
-        if labels.len() > 1 {
-            note!("warning: {} networks searched these books, so their values may not be comparable", labels.len());
+        let mut book = sorter.add(&file, losses).with_context(|| cannot_read(path))?;
+        book.comments.extend(side_label(path, &file));
+        let overlap = games.absorb(CountedGames::read(&book.comments));
+        ensure!(
+            overlap != Overlap::Partial || is_forced,
+            "{} has counted some of the same games as the books before it, so the counts cannot be added; give one of \
+             them all the games with `book build --records`, or give --force to keep the larger counts",
+            path.display()
+        );
+        if overlap != Overlap::None {
+            sorter.last_repeats_games();
         }
-        // A label still holds only if every book has it, and a checksum does not.
-        let (mut seen, is_shared) = (HashSet::new(), |line| headers.iter().all(|it| it.contains(&line)));
-        comments.retain(|line| {
-            !is_checksum(line) && (network_of(line).is_none() || is_shared(line.clone())) && seen.insert(line.clone())
-        });
+        books.push(book);
+    }
+    let mut comments = Vec::from_iter(books.iter().flat_map(|book| book.comments.iter().cloned()));
+    if books.len() > 1 {
+        let mut seen = HashSet::new();
+        comments.retain(|line| !is_checksum(line) && network_of(line).is_none() && seen.insert(line.clone()));
+        comments.splice(..0, merged_label(&books));
+        games.write(&mut comments);
     }
     sorter.finish(comments).with_context(|| cannot_write(target))
 }
 
 /// Returns how many positions it wrote.
 pub fn save(table: &dyn Entries, path: &Path, claim: &WriteLock, losses: &mut Losses) -> Result<usize> {
-    let (side_file, old_label) = (side_file(path), side_label(path));
-    if Format::named(path) == Format::Ybb && old_label.as_ref() != label(table) {
-        let relabel = || {
-            let Some(label) = label(table) else { return std::fs::remove_file(&side_file) };
-            let claim = WriteLock::new(&side_file)?;
-            if claim.has_content() && old_label.is_none() {
-                return Err(io::Error::other("it holds something else: move it away"));
-            }
-            claim.replace(|out| writeln!(out, "{label}"))
-        };
-        relabel().with_context(|| cannot_write(&side_file))?;
+    if Format::named(path) == Format::Ybb {
+        side_file::set(path, &label_for(""), label(table.header_comments()))?;
     }
     let mut positions = 0;
     claim

@@ -5,10 +5,12 @@ mod check;
 mod earlier;
 mod file;
 mod games;
+mod label;
 mod probe;
 mod remote;
 mod rewrite;
 mod searchers;
+mod side_file;
 mod stats;
 
 use std::io::Write;
@@ -65,11 +67,15 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     match &arguments.command {
         Command::Probe(arguments) => probe::run(arguments, out),
         Command::Check { book, json } => check::run(book, *json, out),
-        Command::Convert { book, output } => rewrite::convert(book, output, out),
-        Command::Merge { books, output } => rewrite::merge(books, output, out),
-        Command::Backup { book, output } => rewrite::backup(book, output, out),
+        Command::Convert { book, output } => print_count(rewrite::convert(book, output)?, out),
+        Command::Merge { books, output } => print_count(rewrite::merge(books, output)?, out),
+        Command::Backup { book, output } => print_count(rewrite::backup(book, output)?, out),
         Command::Stats(arguments) => stats::run(arguments, out),
         Command::Search(arguments) => remote::search(arguments, out),
         Command::Build(arguments) => build::run(arguments, out),
     }
+}
+
+fn print_count(positions: usize, out: &mut dyn Write) -> Result<()> {
+    Ok(writeln!(out, "{positions} positions")?)
 }

@@ -1,14 +1,13 @@
 //! `idaten book convert`, `merge` and `backup`, which keep a book on disk whatever its size.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::earlier::{is_backed_up, is_covered, is_earlier_build};
+use super::earlier::{self, is_earlier_result};
 use super::file::{describe, refuse_losses, save, sort};
 use crate::analysis::book::is_checksum;
-use crate::book::{BackedUp, BookMove, Entries, Losses};
+use crate::book::{BackedUp, Entries, Losses, SortedBook};
 use crate::cli::save::cannot_write;
 use crate::sys::file::{self, WriteLock};
 
@@ -17,7 +16,7 @@ pub struct Output {
     /// A name that ends in .ybb gives a binary book, and any other a text one
     #[arg(short = 'o', long = "output", value_name = "OUT")]
     path: PathBuf,
-    /// Replace OUT whatever it holds
+    /// Replace OUT whatever it holds, and merge books whose counts cannot be added
     #[arg(long)]
     force: bool,
 }
@@ -28,47 +27,55 @@ impl Output {
         WriteLock::named(&self.path, inputs.iter().copied(), self.force).with_context(|| cannot_write(&self.path))
     }
 
-    fn ensure_ours(&self, claim: &WriteLock, is_ours: impl FnOnce(&Path) -> bool) -> Result<()> {
-        claim.ensure_ours("it holds something that would be lost", is_ours).with_context(|| cannot_write(&self.path))
+    fn sort(&self, sources: &[&Path], losses: &mut Losses) -> Result<SortedBook> {
+        sort(sources, &self.path, self.force, losses)
     }
 
-    fn save(&self, book: &dyn Entries, claim: &WriteLock, mut losses: Losses, out: &mut dyn Write) -> Result<()> {
+    /// Saves a book that was made from other files.
+    fn save_result(&self, book: &dyn Entries, sources: &[&Path], claim: &WriteLock, losses: Losses) -> Result<usize> {
+        claim
+            .ensure_ours("it holds something that would be lost", |_| is_earlier_result(&self.path, book, sources))
+            .with_context(|| cannot_write(&self.path))?;
+        let positions = self.save(book, claim, losses)?;
+        if self.path.is_file() {
+            earlier::record(&self.path, sources)?;
+        }
+        Ok(positions)
+    }
+
+    fn save(&self, book: &dyn Entries, claim: &WriteLock, mut losses: Losses) -> Result<usize> {
         let positions = save(book, &self.path, claim, &mut losses)?;
         describe(losses).for_each(|loss| note!("warning: left out {loss}"));
-        Ok(writeln!(out, "{positions} positions")?)
+        Ok(positions)
     }
 }
 
-pub fn convert(source: &Path, output: &Output, out: &mut dyn Write) -> Result<()> {
+/// Each of the three returns how many positions it wrote.
+pub fn convert(source: &Path, output: &Output) -> Result<usize> {
     let (claim, mut losses) = (output.claim(&[])?, Losses::default());
-    let book = sort(&[source], &output.path, &mut losses)?;
+    let book = output.sort(&[source], &mut losses)?;
     if !file::is_same(source, &output.path) {
-        let is_same = |old: &Path| is_covered(old, &book, |_, _, _| false).unwrap_or(false);
-        output.ensure_ours(&claim, |old| is_same(old) || is_earlier_build(old, source, &book))?;
-    } else if !output.force {
+        return output.save_result(&book, &[source], &claim, losses);
+    }
+    if !output.force {
         refuse_losses(&book, &output.path, losses)?;
     }
-    output.save(&book, &claim, losses, out)
+    output.save(&book, &claim, losses)
 }
 
-pub fn merge(sources: &[PathBuf], output: &Output, out: &mut dyn Write) -> Result<()> {
+pub fn merge(sources: &[PathBuf], output: &Output) -> Result<usize> {
     // A book that is named twice must not count twice.
     let is_new = |&index: &usize| !sources[..index].iter().any(|earlier| file::is_same(earlier, &sources[index]));
     let sources = Vec::from_iter((0..sources.len()).filter(is_new).map(|index| sources[index].as_path()));
     let (claim, mut losses) = (output.claim(&sources)?, Losses::default());
-    let book = sort(&sources, &output.path, &mut losses)?;
-    output.ensure_ours(&claim, |old| is_covered(old, &book, |_, new, old| new.depth > old.depth).unwrap_or(false))?;
-    output.save(&book, &claim, losses, out)
+    let book = output.sort(&sources, &mut losses)?;
+    output.save_result(&book, &sources, &claim, losses)
 }
 
-pub fn backup(source: &Path, output: &Output, out: &mut dyn Write) -> Result<()> {
+pub fn backup(source: &Path, output: &Output) -> Result<usize> {
     let (claim, mut losses) = (output.claim(&[source])?, Losses::default());
-    let mut sorted = sort(&[source], &output.path, &mut losses)?;
+    let mut sorted = output.sort(&[source], &mut losses)?;
     sorted.header_comments.retain(|line| !is_checksum(line));
     let book = BackedUp::new(sorted).with_context(|| format!("cannot back up {}", source.display()))?;
-    output.ensure_ours(&claim, |old| {
-        let is_later = |number, new: &BookMove, old: &BookMove| book.is_link(number, new.mv) || new.depth > old.depth;
-        is_covered(old, &book, is_later).unwrap_or(false) && is_backed_up(old).unwrap_or(false)
-    })?;
-    output.save(&book, &claim, losses, out)
+    output.save_result(&book, &[source], &claim, losses)
 }
