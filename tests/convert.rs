@@ -100,9 +100,10 @@ fn an_earlier_conversion_is_replaced_unless_it_holds_more() {
         assert_eq!(convert(folder.path(), "in --to kif -o out.kif").0, status, "{text}");
     }
     assert_eq!(moves(&game(fs::read(folder.path().join("out.kif")).unwrap())), "7g7f 3c3d");
-    for (text, status) in [("▲７六歩", 0), ("▲７六歩△３四歩", 0), ("▲２六歩", 1)] {
+    for (text, to, status) in [("▲７六歩", "sfen", 0), ("▲７六歩△３四歩", "sfen", 1), ("▲７六歩△３四歩", "usi", 0)]
+    {
         fs::write(folder.path().join("in"), text).unwrap();
-        assert_eq!(convert(folder.path(), "in --to sfen -o out.sfen").0, status, "{text}");
+        assert_eq!(convert(folder.path(), &format!("in --to {to} -o out.sfen")).0, status, "{text}");
     }
     for (time, status) in [("1", 0), ("1.234", 0), ("1.234", 0), ("1", 1)] {
         fs::write(folder.path().join("in"), format!("PI\n+\n+7776FU\nT{time}\n")).unwrap();

@@ -59,22 +59,22 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     };
     let write = || {
         let claim = WriteLock::named(path, [source.as_path()], arguments.force)?;
-        claim.ensure_ours("it holds something that would be lost", |old| is_kept(old, &bytes, &games))?;
+        claim.ensure_ours("it holds something that would be lost", |old| is_kept(old, &bytes))?;
         claim.replace(|out| out.write_all(&bytes))
     };
     write().with_context(|| save::cannot_write(path))
 }
 
 /// Whether a file is an earlier conversion, all of which is in the new one.
-fn is_kept(path: &Path, bytes: &[u8], games: &[Record]) -> bool {
+fn is_kept(path: &Path, bytes: &[u8]) -> bool {
     let covers = |format: Format| {
         let (old, new) = (save::read_if_canonical(path, format)?, record::read(bytes).ok()?.games);
-        let has = |((old, new), game): ((&Record, &Record), &Record)| match format {
-            // These hold one position, which the new game must pass through.
-            Format::Sfen | Format::Bod => game.to_position().boards().contains(old.start()),
+        let has = |(old, new): (&Record, &Record)| match format {
+            // These hold one position, which the new file must have.
+            Format::Sfen | Format::Bod => new.to_position().boards().contains(old.start()),
             _ => new.contains(old),
         };
-        Some(old.len() <= new.len() && old.iter().zip(&new).zip(games).all(has))
+        Some(old.len() <= new.len() && old.iter().zip(&new).all(has))
     };
     save::has_bytes(path, bytes) || Format::ALL.into_iter().any(|format| covers(format) == Some(true))
 }

@@ -1,6 +1,7 @@
 //! Writing a user's files.
 
 use std::fs;
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use crate::engine::files::read_record;
@@ -8,6 +9,11 @@ use crate::record::{self, Encoding, Format, Record, WriteError};
 
 pub fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
+}
+
+/// Passes on the outcome of printing, except that files are still wanted when the reader, such as `head`, has gone.
+pub fn after_printing(printed: io::Result<()>, writes_files: bool) -> io::Result<()> {
+    printed.or_else(|error| if writes_files && error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
 /// A file's games, if it is byte for byte what we would write for them. Then it holds nothing that reading skips.

@@ -20,6 +20,18 @@ fn mate(arguments: &[&str], input: impl AsRef<[u8]>) -> (i32, String, String) {
 }
 
 #[test]
+fn every_solution_is_saved_when_nobody_reads_the_answers() {
+    let (folder, (reader, closed)) = (tempfile::TempDir::new().unwrap(), std::io::pipe().unwrap());
+    drop(reader);
+    let list = ["3k5/9/3P5", "4k4/9/4P4", "5k3/9/5P3"].map(|ranks| format!("{ranks}/9/9/9/9/9/9 b G 1\n"));
+    std::fs::write(folder.path().join("list.txt"), list.concat()).unwrap();
+    let mut command = crate::common::idaten();
+    command.args("mate list.txt -o out --threads 1 --hash 4".split(' ')).current_dir(folder.path());
+    assert!(command.stdout(closed).stderr(Stdio::null()).status().unwrap().success());
+    assert_eq!(std::fs::read_dir(folder.path().join("out")).unwrap().count(), 3);
+}
+
+#[test]
 fn a_position_is_answered_as_in_usi() {
     let usi = "position sfen 4k4/9/9/4P4/9/9/9/9/9 b G 1 moves 5d5c 5a4a";
     let unquoted: Vec<&str> = "4k4/9/9/9/9/9/9/9/9 b - 1".split(' ').collect();

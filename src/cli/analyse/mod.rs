@@ -4,7 +4,7 @@ mod destination;
 mod games;
 mod summary;
 
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -16,6 +16,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::input;
 use super::options::{EngineOptions, LimitFlags, SizeFlags};
+use super::save::after_printing;
 use crate::analysis::review::{Effort, PlayerSummary, is_named, review, to_json};
 use crate::messages::{Language, message};
 use crate::play::Limits;
@@ -93,10 +94,7 @@ pub fn run(arguments: &Arguments, language: Language, out: &mut dyn Write) -> Re
             let (name, review) = &reviews[reviews.len() - 1];
             let gap = if reviews.len() > 1 { "\n" } else { "" };
             let printed = bar.suspend(|| write!(out, "{gap}{}", summary::text(name, review, language)));
-            // The files are still wanted when the summary's reader has gone.
-            if output.is_none() || !printed.as_ref().is_err_and(|error| error.kind() == ErrorKind::BrokenPipe) {
-                printed?;
-            }
+            after_printing(printed, output.is_some())?;
         }
     }
     bar.finish_and_clear();

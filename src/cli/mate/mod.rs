@@ -15,6 +15,7 @@ use report::Reporter;
 
 use super::list::{ListEntry, PositionList};
 use super::options::{self, EngineOptions, SizeFlags, parse_seconds};
+use super::save::after_printing;
 use super::show::mate_text;
 use super::{input, interrupts};
 use crate::engine::Engine;
@@ -133,7 +134,10 @@ pub fn run(arguments: &Arguments, language: Language, out: &mut dyn Write) -> Re
             bar.suspend(|| destination.save(index, problem, report, language))?;
         }
         bar.inc(1);
-        Ok(bar.suspend(|| reporter.add(&entries[index].location(), solved, out))?)
+        Ok(after_printing(
+            bar.suspend(|| reporter.add(&entries[index].location(), solved, out)),
+            destination.is_some(),
+        )?)
     })?;
     bar.finish_and_clear();
     let bad = reporter.finish(bar.elapsed());
