@@ -201,6 +201,11 @@ impl<'a> TrainingLoop<'a> {
         if folder.exists() {
             fs::remove_dir_all(&folder).with_context(|| cannot_write(&folder))?;
         }
+        // An attempt that was broken off may have left one, and this attempt may make none.
+        let unaveraged = self.trained_network(number);
+        if unaveraged.exists() {
+            fs::remove_file(&unaveraged).with_context(|| cannot_write(&unaveraged))?;
+        }
         let training = Training { start, recipe, threads: plan.threads, memory: plan.memory };
         let trained = training.run(&mut self.recent_shards(number)?, &folder, plan.plot, monitor)?;
         if !afresh && plan.schedules_rate {

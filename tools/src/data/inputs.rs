@@ -4,10 +4,12 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use idaten::RecordFormat;
 
 use super::import::{Importer, MATCH_LOG, is_import};
 use super::read::{MAX_REPORTED, MIB};
+use super::repeats::Repeats;
 use super::{Damage, Format, Game, Reader};
 use crate::files::cannot_read;
 use crate::monitor::Monitor;
@@ -26,7 +28,7 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    /// A folder stands for the data files in it or, if it has none, for a match's log or its game records.
+    /// A folder stands for the data files in it, or for its match's log, or for its game records.
     pub fn new(paths: &[PathBuf]) -> Result<Self> {
         let mut files = Vec::new();
         for path in paths {
@@ -59,12 +61,18 @@ impl Inputs {
         self.files.iter().map(|(path, size)| size / min_size(path)).sum()
     }
 
-    /// One pass over all the games. The first pass warns of corrupt data.
+    /// One pass over all the games, each once. The first pass warns of corrupt data.
     pub fn each_game(&mut self, monitor: Monitor, mut each: impl FnMut(Game) -> Result<()>) -> Result<()> {
         monitor.stage(0, self.bytes() / MIB, "MiB read");
         let (mut damage, mut before, mut shown) = (Vec::new(), 0, 0);
         let mut importer = Importer::new(self.keeps_unscored);
+        let mut repeats = Repeats::default();
         for (path, size) in &self.files {
+            if !repeats.is_new_file(path) {
+                before += size;
+                continue;
+            }
+            let mut each = |game: Game| if repeats.is_new_game(&game) { each(game) } else { Ok(()) };
             if is_import(path) {
                 let checksum = importer.read(path, *size, &mut each)?;
                 ensure!(
@@ -97,7 +105,8 @@ impl Inputs {
             damage.append(&mut reader.damage);
             before += size;
         }
-        importer.warnings()?.into_iter().filter(|_| self.damage.is_none()).for_each(|warning| monitor.note(warning));
+        let warnings = importer.warnings()?.into_iter().chain(repeats.warning());
+        warnings.filter(|_| self.damage.is_none()).for_each(|warning| monitor.note(warning));
         self.damage.get_or_insert(damage);
         Ok(())
     }
@@ -108,8 +117,20 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut all: Vec<PathBuf> = entries.with_context(|| cannot_read(folder))?;
     all.sort();
     let kinds: [fn(&Path) -> bool; 3] = [|file| Format::of(file).is_ok(), |file| file.ends_with(MATCH_LOG), is_import];
-    let mut found = kinds.into_iter().map(|is_kind| Vec::from_iter(all.iter().filter(|file| is_kind(file)).cloned()));
-    found
-        .find(|files| !files.is_empty())
-        .with_context(|| format!("{} has no .shard, .psv, .bin or .hcpe file, and no games", folder.display()))
+    let is_kind = kinds
+        .into_iter()
+        .find(|is_kind| all.iter().any(|file| is_kind(file)))
+        .with_context(|| format!("{} has no .shard, .psv, .bin or .hcpe file, and no games", folder.display()))?;
+    let (found, others): (Vec<_>, Vec<_>) = all.into_iter().partition(|file| is_kind(file));
+    // One kind may have been made from the other, so neither reading both nor leaving one out is safe.
+    if let Some(other) = others.iter().find(|file| holds_games(file)) {
+        bail!("{} and {} are of different kinds: name the files to read", found[0].display(), other.display());
+    }
+    Ok(found)
+}
+
+/// False for lists of positions, which often lie beside the data that started from them.
+fn holds_games(file: &Path) -> bool {
+    is_import(file)
+        && !matches!(RecordFormat::named(file), Some(RecordFormat::Sfen | RecordFormat::Usi | RecordFormat::Bod))
 }

@@ -8,6 +8,7 @@ mod import;
 mod inputs;
 mod read;
 mod record;
+mod repeats;
 mod rewrite;
 pub mod shard;
 mod statistics;

@@ -46,9 +46,30 @@ fn a_shard_of_version_1_is_read_and_written_the_same() {
     let lab = lab_with_samples();
     let figures = lab.json("data stats a.shard");
     assert_eq!([&figures["games"], &figures["positions"]], [3, (SHARD.len() - 3 * 58) / 4]);
-    lab.run("data merge a.shard a.shard -o b.shard", 0);
-    assert_eq!(lab.bytes("b.shard"), SHARD.repeat(2));
-    assert_eq!(lab.json("data stats .")["games"], 6 + 6 + 3 + 6);
+    lab.run("data merge a.shard -o b.shard", 0);
+    assert_eq!(lab.bytes("b.shard"), SHARD);
+}
+
+#[test]
+fn a_game_or_a_file_that_comes_twice_counts_once() {
+    let lab = lab_with_samples();
+    fs::write(lab.path("b.shard"), SHARD).unwrap();
+    assert_eq!(lab.json("data stats . a.psv")["games"], 6 + 6 + 3);
+    assert!(lab.run("data merge a.shard b.shard -o c.shard", 0).1.contains("left out 3 games"));
+    assert_eq!(lab.bytes("c.shard"), SHARD);
+    for name in ["r/a.csa", "r/copy.csa"] {
+        lab.write(name, "PI\n+\n+7776FU\n'** 100\n%TORYO\n");
+    }
+    assert_eq!(lab.json("data stats r")["games"], 1);
+}
+
+#[test]
+fn data_in_a_folder_does_not_hide_its_games() {
+    let lab = lab_with_samples();
+    lab.write("starts.sfen", "startpos");
+    lab.run("data stats .", 0);
+    lab.write("game.csa", "PI\n+\n+7776FU\n'** 100\n%TORYO\n");
+    lab.refuses("data stats .", 1, "game.csa are of different kinds");
 }
 
 #[test]

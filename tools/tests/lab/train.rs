@@ -165,6 +165,7 @@ fn generations_run_end_to_end_and_go_on_from_a_clone() {
     assert_eq!(git("-C first status --porcelain"), "A  notes.txt\n");
 
     git("clone first second");
+    lab.write("second/run/work/002.idn", "from an attempt with other flags, which generation 4 must not start from");
     let history = lab.json(&format!("{command} --out second/run --width 64 --last 2 --test-nodes 50"));
     assert_eq!([&history[0]["test_nodes"], &history[1]["test_nodes"]], [10, 50]);
     assert_eq!(history[1]["architecture"]["width"], 64);
