@@ -174,7 +174,10 @@ impl<'a> TrainingLoop<'a> {
             Model::random(architecture, seed)
         } else {
             // Without its work folder, a run goes on from the average.
-            let latest = self.best_generation().map(|best| self.trained_network(best.number)).filter(|it| it.exists());
+            let latest = self
+                .best_generation()
+                .map(|best| self.trained_network(best.number, &best.network))
+                .filter(|it| it.exists());
             Model::load(latest.as_ref().unwrap_or(&path))?.widened(architecture.width, seed)?
         };
         // CPU time, since wall time would overcount on a shared or suspended machine.
@@ -200,11 +203,6 @@ impl<'a> TrainingLoop<'a> {
         }
         if folder.exists() {
             fs::remove_dir_all(&folder).with_context(|| cannot_write(&folder))?;
-        }
-        // An attempt that was broken off may have left one, and this attempt may make none.
-        let unaveraged = self.trained_network(number);
-        if unaveraged.exists() {
-            fs::remove_file(&unaveraged).with_context(|| cannot_write(&unaveraged))?;
         }
         let training = Training { start, recipe, threads: plan.threads, memory: plan.memory };
         let trained = training.run(&mut self.recent_shards(number)?, &folder, plan.plot, monitor)?;
@@ -248,18 +246,20 @@ impl<'a> TrainingLoop<'a> {
         self.dir.join("work").join(name)
     }
 
-    /// Where a generation's network is kept as it was before averaging.
-    fn trained_network(&self, number: u32) -> PathBuf {
-        self.work(&format!("{number:03}.idn"))
+    /// Where a generation's network is kept as it was before averaging. The name has the hash that the log has, since an
+    /// attempt that was broken off, or that another machine finished first, leaves one too.
+    fn trained_network(&self, number: u32, average: &str) -> PathBuf {
+        self.work(&format!("{number:03}-{average:.8}.idn"))
     }
 
     /// Replaces a trained network by its average with the best, unless it is wider.
     fn average(&self, number: u32, trained: &Path) -> Result<()> {
         let (latest, mut average) = (Model::load(trained)?, Model::load(&self.dir.join(BEST))?);
         if latest.architecture == average.architecture {
-            replace(&self.trained_network(number), &latest.to_file())?;
             average.blend(&latest, AVERAGING);
-            replace(trained, &average.to_file())?;
+            let bytes = average.to_file();
+            replace(&self.trained_network(number, &sha256(&bytes)), &latest.to_file())?;
+            replace(trained, &bytes)?;
         }
         Ok(())
     }

@@ -72,7 +72,9 @@ impl Inputs {
                 before += size;
                 continue;
             }
-            let mut each = |game: Game| if repeats.is_new_game(&game) { each(game) } else { Ok(()) };
+            // PSV and hcpe do not mark their games.
+            let is_flat = matches!(Format::of(path), Ok(Format::Flat(_)));
+            let mut each = |game: Game| if is_flat || repeats.is_new_game(&game) { each(game) } else { Ok(()) };
             if is_import(path) {
                 let checksum = importer.read(path, *size, &mut each)?;
                 ensure!(

@@ -19,8 +19,8 @@ impl Repeats {
     }
 
     pub fn is_new_game(&mut self, game: &Game) -> bool {
-        // PSV, hcpe and shuffled shards hold loose positions, which are too many to remember. `dedup` is for those.
-        if game.ending.is_none() {
+        // A shuffled shard's single positions are too many to remember. `dedup` is for those.
+        if game.moves.len() == 1 {
             return true;
         }
         let mut hasher = DefaultHasher::new();

@@ -58,9 +58,10 @@ fn a_game_or_a_file_that_comes_twice_counts_once() {
     assert!(lab.run("data merge a.shard b.shard -o c.shard", 0).1.contains("left out 3 games"));
     assert_eq!(lab.bytes("c.shard"), SHARD);
     for name in ["r/a.csa", "r/copy.csa"] {
-        lab.write(name, "PI\n+\n+7776FU\n'** 100\n%TORYO\n");
+        lab.write(name, "PI\n+\n+7776FU\n'** 100\n-3334FU\n'** 90\n%TORYO\n");
     }
-    assert_eq!(lab.json("data stats r")["games"], 1);
+    lab.run("data merge r -o r.shard", 0);
+    assert_eq!(lab.json("data stats r r.shard")["games"], 1);
 }
 
 #[test]

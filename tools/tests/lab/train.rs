@@ -165,7 +165,10 @@ fn generations_run_end_to_end_and_go_on_from_a_clone() {
     assert_eq!(git("-C first status --porcelain"), "A  notes.txt\n");
 
     git("clone first second");
-    lab.write("second/run/work/002.idn", "from an attempt with other flags, which generation 4 must not start from");
+    lab.write(
+        "second/run/work/002-00000000.idn",
+        "from an attempt with other flags, which generation 4 must not start from",
+    );
     let history = lab.json(&format!("{command} --out second/run --width 64 --last 2 --test-nodes 50"));
     assert_eq!([&history[0]["test_nodes"], &history[1]["test_nodes"]], [10, 50]);
     assert_eq!(history[1]["architecture"]["width"], 64);
@@ -175,7 +178,9 @@ fn generations_run_end_to_end_and_go_on_from_a_clone() {
     let (log, mut entries) = ("second/run/generations.jsonl", [0, 1, 0].map(|index| history[index].clone()));
     (entries[1]["accepted"], entries[2]["accepted"], entries[2]["number"]) = (true.into(), false.into(), 3.into());
     lab.write(log, &entries.map(|entry| format!("{entry}\n")).concat());
-    assert_eq!(lab.json(&format!("{command} --out second/run --last 4"))[3]["architecture"]["width"], 64);
+    let fourth = &lab.json(&format!("{command} --out second/run --last 4"))[3];
+    assert_eq!(fourth["architecture"]["width"], 64);
+    assert!(lab.path(&format!("second/run/work/004-{:.8}.idn", fourth["network"].as_str().unwrap())).exists());
 
     // A network that the user put there is kept, though the accepted one could be restored.
     lab.write("first/run/network.idn", "something else");
