@@ -113,20 +113,21 @@ impl Book {
 
     fn legal_moves(&self, board: &Board, ply: u32, matching: Matching) -> io::Result<Vec<BookMove>> {
         let Some(hash) = self.file.hash(board).map(|hash| hash & !OFFSET_MASK) else { return Ok(Vec::new()) };
-        let (mut entry, mut is_match) = (Entry::default(), false);
-        let visit = &mut |item: Item| match item {
-            Item::Position { read, .. } => {
-                is_match = read.is_ok_and(|(found, at)| found == *board && (matching.ignore_ply || ply == at));
-            }
-            Item::Move(found) if is_match && board.is_legal(found.mv) => {
-                let ponder = found.ponder.filter(|&reply| board.after(found.mv).is_legal(reply));
-                entry.add(BookMove { ponder, ..found });
-            }
-            _ => {}
-        };
-        let candidates = &self.index[self.index.partition_point(|&slot| slot < hash)..];
+        let (mut entry, candidates) =
+            (Entry::default(), &self.index[self.index.partition_point(|&slot| slot < hash)..]);
         for slot in candidates.iter().take_while(|&slot| slot & !OFFSET_MASK == hash) {
-            self.file.read_at(slot & OFFSET_MASK, (board, ply), visit)?;
+            let (mut listed, mut is_match) = (Entry::default(), false);
+            self.file.read_at(slot & OFFSET_MASK, (board, ply), &mut |item| match item {
+                Item::Position { read, .. } => {
+                    is_match = read.is_ok_and(|(found, at)| found == *board && (matching.ignore_ply || ply == at));
+                }
+                Item::Move(found) if is_match && board.is_legal(found.mv) => {
+                    let ponder = found.ponder.filter(|&reply| board.after(found.mv).is_legal(reply));
+                    listed.moves.push(BookMove { ponder, ..found });
+                }
+                _ => {}
+            })?;
+            entry.merge(listed);
         }
         entry.sort();
         Ok(entry.moves)

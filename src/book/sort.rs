@@ -1,7 +1,7 @@
 //! Sorting and merging books of any size: an external merge sort, through a scratch file.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, HashMap};
 use std::io::{self, BufRead, BufWriter, Read, Seek, Write};
 use std::ops::Range;
 
@@ -11,6 +11,7 @@ use super::entry::{BookMove, Entry, Losses, Stream};
 use super::file::BookFile;
 use super::format::{Entries, Format};
 use super::source::Source;
+use crate::board::Board;
 use crate::board::packed::Packing::YaneuraOu;
 use crate::types::Move;
 
@@ -20,9 +21,11 @@ const RUN_BYTES: usize = if cfg!(test) { 1 << 10 } else { 16 << 20 };
 /// A sorted part of the scratch file, all from one book.
 struct Run {
     place: Range<u64>,
-    /// Whether its counts are of the same games as those of the runs before it.
-    repeats_games: bool,
+    book: usize,
 }
+
+/// By key: how much of a book's counts is from games that the books before it have counted too.
+type Discounts = HashMap<Vec<u8>, Entry>;
 
 /// What adding a book learnt about it.
 pub struct Added {
@@ -35,8 +38,8 @@ pub struct Sorter<S: Write> {
     format: Format,
     scratch: BufWriter<S>,
     runs: Vec<Run>,
-    /// The first run of the book that was added last.
-    last_book: usize,
+    /// By book.
+    discounts: Vec<Discounts>,
     /// The next run's records, and where each is with the length of its key.
     records: Vec<u8>,
     places: Vec<(Range<usize>, usize)>,
@@ -46,12 +49,12 @@ pub struct Sorter<S: Write> {
 impl<S: Read + Write + Seek + Send + 'static> Sorter<S> {
     /// `scratch` must be empty. It grows to about the size of the books as text.
     pub fn new(format: Format, scratch: S) -> Self {
-        let (runs, records, places) = Default::default();
+        let (runs, discounts, records, places) = Default::default();
         Self {
             format,
             scratch: BufWriter::with_capacity(1 << 17, scratch),
             runs,
-            last_book: 0,
+            discounts,
             records,
             places,
             left_out: 0,
@@ -60,7 +63,7 @@ impl<S: Read + Write + Seek + Send + 'static> Sorter<S> {
 
     pub fn add(&mut self, file: &BookFile, losses: &mut Losses) -> io::Result<Added> {
         let (mut outcome, mut has_values) = (Ok(()), false);
-        self.last_book = self.runs.len();
+        self.discounts.push(Discounts::new());
         let comments = file.read_entries(losses, &mut |board, entry| {
             has_values |= entry.moves.iter().any(BookMove::has_value);
             let Some(key) = self.format.key(board) else { return self.left_out += 1 };
@@ -74,22 +77,24 @@ impl<S: Read + Write + Seek + Send + 'static> Sorter<S> {
         outcome.and(self.end_run()).map(|()| Added { comments, has_values })
     }
 
-    /// Says that the last book counted the same games as those before it, so the larger count is kept and not the sum.
-    pub fn last_repeats_games(&mut self) {
-        self.runs[self.last_book..].iter_mut().for_each(|run| run.repeats_games = true);
+    /// Says that the last book has counted a game's move that an earlier one has counted too.
+    pub fn discount(&mut self, board: &Board, mv: Move) {
+        if let Some((discounts, key)) = self.discounts.last_mut().zip(self.format.key(board)) {
+            discounts.entry(key).or_default().add(BookMove::new(mv));
+        }
     }
 
     pub fn finish(self, header_comments: Vec<String>) -> io::Result<SortedBook> {
-        let Self { format, runs, left_out, .. } = self;
+        let Self { format, runs, discounts, left_out, .. } = self;
         let source = Source(Box::new(Mutex::new(self.scratch.into_inner()?)));
-        Ok(SortedBook { format, source, runs, header_comments, left_out })
+        Ok(SortedBook { format, source, runs, discounts, header_comments, left_out })
     }
 
     fn end_run(&mut self) -> io::Result<()> {
         // The sort is stable, since of two equal searches the later counts.
         self.places.sort_by_key(|(place, key_length)| &self.records[place.start + 4..][..*key_length]);
         let start = self.runs.last().map_or(0, |run| run.place.end);
-        self.runs.push(Run { place: start..start + self.records.len() as u64, repeats_games: false });
+        self.runs.push(Run { place: start..start + self.records.len() as u64, book: self.discounts.len() - 1 });
         let written = self.places.drain(..).try_for_each(|(place, _)| self.scratch.write_all(&self.records[place]));
         self.records.clear();
         written.map_err(|error| io::Error::new(error.kind(), format!("cannot write the scratch file: {error}")))
@@ -101,6 +106,7 @@ pub struct SortedBook {
     pub format: Format,
     source: Source,
     runs: Vec<Run>,
+    discounts: Vec<Discounts>,
     pub header_comments: Vec<String>,
     left_out: usize,
 }
@@ -113,8 +119,7 @@ impl Entries for SortedBook {
     fn sorted(&self, format: Format) -> Stream<'_> {
         assert_eq!(format, self.format, "a sorted book has one order");
         let reader = |Run { place, .. }: &Run| self.source.buffered_from(place.start).take(place.end - place.start);
-        let mut merge =
-            Merge { runs: &self.runs, readers: self.runs.iter().map(reader).collect(), heads: BinaryHeap::new() };
+        let mut merge = Merge { book: self, readers: self.runs.iter().map(reader).collect(), heads: BinaryHeap::new() };
         let started = (0..self.runs.len()).try_for_each(|run| merge.advance(run));
         Box::new(started.err().map(Err).into_iter().chain(std::iter::from_fn(move || merge.next().transpose())))
     }
@@ -125,7 +130,7 @@ impl Entries for SortedBook {
 }
 
 struct Merge<'a, R> {
-    runs: &'a [Run],
+    book: &'a SortedBook,
     readers: Vec<R>,
     /// The key of each run's next record, whose entry has yet to be read.
     heads: BinaryHeap<Reverse<(Vec<u8>, usize)>>,
@@ -143,9 +148,12 @@ impl<R: BufRead> Merge<'_, R> {
         let mut entry = Entry { ply: u32::MAX, ..Entry::default() };
         while let Some(Reverse((key, run))) = self.heads.pop() {
             let mut later = decode(&mut self.readers[run])?;
-            for new in later.moves.iter_mut().filter(|_| self.runs[run].repeats_games) {
-                let counted = entry.moves.iter().find(|old| old.mv == new.mv).map_or(0, |old| old.count);
-                new.count = new.count.saturating_sub(counted);
+            if let Some(shared) = self.book.discounts[self.book.runs[run].book].get(&key) {
+                let count = |entry: &Entry, mv| entry.moves.iter().find(|it| it.mv == mv).map_or(0, |it| it.count);
+                for new in &mut later.moves {
+                    // With `--min-games`, either book may have left the move out.
+                    new.count -= count(shared, new.mv).min(count(&entry, new.mv)).min(new.count);
+                }
             }
             entry.merge(later);
             self.advance(run)?;

@@ -75,6 +75,12 @@ fn junk_and_illegal_moves_are_passed_over_and_repeats_are_merged() {
 }
 
 #[test]
+fn a_repeated_position_with_no_values_does_not_lead_the_searched_moves() {
+    let book = open(format!("sfen {START}\n7g7f none -50 30 1\nsfen {START}\n1g1f none 0 0 1\n"));
+    assert_eq!(moves(&book, START), "7g7f none -50 30 1, 1g1f none -31753 0 1");
+}
+
+#[test]
 fn a_position_is_found_however_its_sfen_is_spelled() {
     for sfen in ["4k4/9/9/9/9/9/9/9/4K4 b p1RPP", "4k13/9/45/9/9/9/9/9/4K4 b R2Pp 0", "4k4/9/9/9/9/9/9/9/4K4 b R2Pp -1"]
     {

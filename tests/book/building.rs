@@ -158,8 +158,8 @@ fn a_book_of_another_program_network_or_run_is_left_alone() {
     build(folder.path(), "c.ybb --positions 1");
     assert!(refusal("c.ybb --option EvalFile=<material>").contains("its values are from the network"));
     build(folder.path(), "c.ybb --positions 2");
-    // Without its label, it does not grow with a network that nobody named.
-    fs::remove_file(folder.path().join("c.ybb.idaten")).unwrap();
+    // A label is not that of a book that is copied over its own. Without one, the network has to be named.
+    fs::copy(folder.path().join("d.ybb"), folder.path().join("c.ybb")).unwrap();
     assert!(refusal("c.ybb").contains("does not say which network"));
     build(folder.path(), "c.ybb --positions 3 --option EvalDir=<internal>");
     let _claim = idaten::unstable::WriteLock::new(&folder.path().join("b.db")).unwrap();
@@ -369,20 +369,25 @@ fn a_merged_book_grows_only_with_the_one_network_behind_its_values() {
 
 #[test]
 fn a_merge_counts_each_game_once() {
-    let folder = TempDir::new().unwrap();
-    for (name, books) in [("2g2f", "abd"), ("6g6f", "bc"), ("5g5f", "d")] {
-        fs::create_dir(folder.path().join(name)).unwrap();
-        fs::write(folder.path().join(name).join("a.usi"), format!("startpos moves 7g7f 3c3d {name}")).unwrap();
-        books.chars().for_each(|book| drop(build(folder.path(), &format!("{book}.db --positions 0 --records {name}"))));
+    for start in [START, "lnsgkgsnl/1r7/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL b - 1"] {
+        // It has no list of games.
+        let folder = folder_with(&format!("sfen {start}\n7g7f none 0 0 10\n"));
+        for (name, books) in [("2g2f", "bde"), ("6g6f", "cd"), ("5g5f", "e")] {
+            fs::create_dir(folder.path().join(name)).unwrap();
+            fs::write(folder.path().join(name).join("a.usi"), format!("sfen {start} moves 7g7f 3c3d {name}")).unwrap();
+            for book in books.chars() {
+                build(folder.path(), &format!("{book}.db --positions 0 --records {name}"));
+            }
+        }
+        let count = || probe(&folder.path().join("all.db"), &position(start))[0].count;
+        for (books, games) in [("bc", 2), ("bd", 2), ("dbc", 2), ("abd", 12), ("bda", 12), ("de", 3), ("ceb", 3)] {
+            let books: String = books.chars().map(|book| format!("{book}.db ")).collect();
+            assert_eq!(idaten(folder.path(), &format!("book merge {books}-o all.db --force")).0, 0);
+            assert_eq!(count(), games, "{books}");
+        }
+        build(folder.path(), "all.db --positions 0 --records 5g5f");
+        assert_eq!(count(), 3);
     }
-    let count = || probe(&folder.path().join("all.db"), &Position::startpos())[0].count;
-    for (books, games) in [("a.db c.db", 2), ("a.db b.db", 2), ("b.db a.db c.db", 2), ("c.db d.db a.db", 3)] {
-        assert_eq!(idaten(folder.path(), &format!("book merge {books} -o all.db --force")).0, 0);
-        assert_eq!(count(), games, "{books}");
-    }
-    build(folder.path(), "all.db --positions 0 --records 5g5f");
-    assert_eq!(count(), 3);
-    assert!(idaten(folder.path(), "book merge b.db d.db -o new.db").2.contains("some of the same games"));
 }
 
 #[test]

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use super::MARK;
 use crate::analysis::review::is_annotated;
-use crate::board::{Ending, Position};
+use crate::board::{Board, Ending, Position, START_SFEN};
 use crate::record::{Record, header};
 use crate::sys::Sha256;
-use crate::types::Square;
+use crate::types::{Move, Square};
 
 const HASH_DIGITS: usize = 12;
 
@@ -32,18 +32,11 @@ pub struct Progress {
     is_open: bool,
 }
 
-/// Which games two lists share.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Overlap {
-    None,
-    /// One has all those of the other.
-    Nested,
-    Partial,
-}
-
 #[derive(Default)]
 pub struct CountedGames {
     games: BTreeMap<GameId, Progress>,
+    /// By the hash that starts a trail: its SFEN, unless that is the usual start.
+    starts: HashMap<String, String>,
     /// How often this run has met each undated game in each place.
     repeats: HashMap<String, u32>,
 }
@@ -58,13 +51,25 @@ impl CountedGames {
                 Progress { in_any_run, in_this_run: 0, is_open },
             ))
         };
-        Self { games: header_comments.iter().filter_map(|line| parse(listed_game(line)?)).collect(), ..Self::default() }
+        let mut list = Self::default();
+        for line in header_comments.iter().filter_map(|line| listed_game(line)) {
+            let (word, start) = line.split_once(' ').unzip();
+            let Some((id, progress)) = parse(word.unwrap_or(line)).filter(|_| line.is_ascii()) else { continue };
+            list.starts.extend(id.trail.get(..HASH_DIGITS).map(str::to_owned).zip(start.map(str::to_owned)));
+            list.games.insert(id, progress);
+        }
+        list
     }
 
     pub fn write(&self, header_comments: &mut Vec<String>) {
         header_comments.retain(|line| listed_game(line).is_none());
-        header_comments.extend(self.games.iter().map(|(GameId { trail, place }, progress)| {
-            format!("{MARK}game {trail}:{place}:{}{}", progress.in_any_run, if progress.is_open { "+" } else { "" })
+        header_comments.extend(self.games.iter().map(|(id @ GameId { trail, place }, progress)| {
+            let start = self.start(id).map(|sfen| format!(" {sfen}")).unwrap_or_default();
+            format!(
+                "{MARK}game {trail}:{place}:{}{}{start}",
+                progress.in_any_run,
+                if progress.is_open { "+" } else { "" }
+            )
         }));
     }
 
@@ -76,6 +81,10 @@ impl CountedGames {
     pub fn entry(&mut self, file: &Path, game: &Record, position: &Position, is_alone: bool) -> &mut Progress {
         let is_dated = game.headers.get(header::START_TIME).is_some_and(|time| !time.is_empty());
         let mut id = GameId { trail: trail(game, position), place: String::new() };
+        let start = position.boards()[0].to_sfen(1);
+        if start != START_SFEN {
+            self.starts.insert(id.trail[..HASH_DIGITS].to_owned(), start);
+        }
         if !is_dated && !is_annotated(game) {
             let place: String = file.iter().rev().take(2).map(|part| format!("/{}", part.display())).collect();
             let repeat = self.repeats.entry(format!("{}{place}", id.trail)).or_default();
@@ -88,19 +97,29 @@ impl CountedGames {
         self.join(id, is_open)
     }
 
-    /// Takes in the games of another book.
-    pub fn absorb(&mut self, other: Self) -> Overlap {
-        let shared = other.games.iter().filter(|(id, progress)| self.find(id, progress.is_open).is_some()).count();
-        let overlap = match shared {
-            0 => Overlap::None,
-            _ if shared >= self.games.len().min(other.games.len()) => Overlap::Nested,
-            _ => Overlap::Partial,
-        };
+    /// Takes in the games of another book, and calls `on_shared` with each move that both have counted.
+    pub fn absorb(&mut self, other: Self, mut on_shared: impl FnMut(&Board, Move)) {
+        self.starts.extend(other.starts);
         for (id, theirs) in other.games {
-            let progress = self.join(id, theirs.is_open);
-            progress.in_any_run = progress.in_any_run.max(theirs.in_any_run);
+            let (start, trail) = (self.start(&id).map_or(START_SFEN, String::as_str).parse(), id.trail.clone());
+            let ours = self.join(id, theirs.is_open);
+            let shared = ours.in_any_run.min(theirs.in_any_run);
+            ours.in_any_run = ours.in_any_run.max(theirs.in_any_run);
+            let (Ok::<Position, _>(mut position), Some(codes)) = (start, trail.as_bytes().get(HASH_DIGITS..)) else {
+                continue;
+            };
+            for code in codes.chunks(3).take(shared) {
+                let Some(mv) = position.legal_moves().into_iter().find(|&mv| move_code(mv) == code) else { break };
+                if is_first_visit(position.boards()) {
+                    on_shared(position.board(), mv);
+                }
+                position.make(mv).expect("the move is legal");
+            }
         }
-        overlap
+    }
+
+    fn start(&self, id: &GameId) -> Option<&String> {
+        self.starts.get(id.trail.get(..HASH_DIGITS)?)
     }
 
     /// A game's entry, which is that of another form of it if the list has one.
@@ -143,14 +162,19 @@ fn listed_game(comment: &str) -> Option<&str> {
 fn trail(game: &Record, position: &Position) -> String {
     let headers = [header::BLACK, header::WHITE, header::START_TIME].map(|it| game.headers.get(it).unwrap_or_default());
     let mut trail = hash(&format!("{} {}", position.boards()[0].to_sfen(1), headers.join("\n")));
-    for mv in position.moves() {
-        // Base 36 holds each origin, destination and promotion in three digits.
-        let number = ((mv.origin_index() * Square::COUNT + mv.to().index()) * 2) as u32 + u32::from(mv.is_promotion());
-        trail.extend(
-            [number / 36 / 36, number / 36 % 36, number % 36].map(|digit| char::from_digit(digit, 36)).iter().flatten(),
-        );
-    }
+    trail.extend(position.moves().iter().flat_map(|&mv| move_code(mv)).map(char::from));
     trail
+}
+
+/// Base 36 holds each origin, destination and promotion in three digits.
+fn move_code(mv: Move) -> [u8; 3] {
+    let number = (mv.origin_index() * Square::COUNT + mv.to().index()) * 2 + usize::from(mv.is_promotion());
+    [number / 36 / 36, number / 36 % 36, number % 36].map(|digit| b"0123456789abcdefghijklmnopqrstuvwxyz"[digit])
+}
+
+/// Whether the last of a game's boards so far is new. A repeated position counts once for a game.
+pub fn is_first_visit(boards: &[Board]) -> bool {
+    boards.split_last().is_some_and(|(last, earlier)| !earlier.contains(last))
 }
 
 fn hash(text: &str) -> String {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::counted::CountedGames;
+use super::counted::{CountedGames, is_first_visit};
 use crate::book::{BookMove, MemoryBook};
 use crate::record::Record;
 
@@ -32,8 +32,7 @@ impl GameTally {
         for (index, ply) in (0..moves.len()).zip(position.ply() - moves.len() as u32..=plies) {
             for (book, count) in [(&mut self.all, &mut counted.in_this_run), (&mut self.fresh, &mut counted.in_any_run)]
             {
-                // A repeated position counts once for a game.
-                if index >= *count && !boards[..index].contains(&boards[index]) {
+                if index >= *count && is_first_visit(&boards[..=index]) {
                     book.entry(&boards[index], ply).add(BookMove::new(moves[index]));
                 }
                 *count = (index + 1).max(*count);

@@ -131,7 +131,7 @@ pub fn run(arguments: &Arguments, out: &mut dyn Write) -> Result<()> {
     }
     let save = |builder: &mut Builder| {
         let (table, mut losses) = (builder.table(), Losses::default());
-        save(table, path, &claim, &mut losses).map(|_| (table.positions(), losses))
+        save(table, path, &claim, None, &mut losses).map(|_| (table.positions(), losses))
     };
     // The first save comes before any search, in case the file cannot be written.
     save(&mut builder)?;

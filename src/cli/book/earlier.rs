@@ -1,6 +1,6 @@
 //! Whether a book that is in the way is an earlier result, with nothing in it to lose.
 //!
-//! Values alone cannot tell an edit from an older search, so a result's side file holds its SHA-256 and its sources.
+//! Values alone cannot tell an edit from an older search, so a result's side file vouches for it, and names its sources.
 
 use std::path::Path;
 
@@ -12,37 +12,31 @@ use crate::analysis::book::MARK;
 use crate::book::{BookMove, Entries, Format, Losses};
 use crate::sys::Sha256;
 
-fn prefix() -> String {
-    format!("{MARK}result ")
-}
-
 /// A hash of its path, so that a book that is passed on does not tell the names of folders.
 fn source_id(source: &Path) -> String {
     let path = source.canonicalize().unwrap_or_else(|_| source.into());
     Sha256::of(path.as_os_str().as_encoded_bytes()).short().to_owned()
 }
 
-/// Notes that a book has just been made from `sources`.
-pub fn record(path: &Path, sources: &[&Path]) -> Result<()> {
-    let sources = Vec::from_iter(sources.iter().map(|source| source_id(source))).join(" ");
-    side_file::set(path, &prefix(), Some(&format!("{}{} {sources}", prefix(), Sha256::of_file(path)?)))
+/// The comment for the side file of a book that is made from these.
+pub fn sources_comment(sources: &[&Path]) -> String {
+    format!("{MARK}from {}", Vec::from_iter(sources.iter().map(|source| source_id(source))).join(" "))
 }
 
 /// Whether a file is `new` already, or an unedited result all of whose moves are in `new`. Their values may differ only if
 /// its sources are among those of `new`.
 pub fn is_earlier_result(path: &Path, new: &dyn Entries, sources: &[&Path]) -> bool {
     let is_unedited_and_covered = || {
-        let line = side_file::get(path, &prefix())?;
-        let mut words = line[prefix().len()..].split(' ');
-        words.next().filter(|&hash| Sha256::of_file(path).is_ok_and(|found| found.to_string() == hash))?;
-        let has_same_sources = words.all(|old| sources.iter().any(|source| source_id(source) == old));
+        let (comments, prefix) = (side_file::read(path), sources_comment(&[]));
+        let mut ids = comments.iter().find_map(|line| line.strip_prefix(&prefix))?.split(' ');
+        let has_same_sources = ids.all(|old| sources.iter().any(|source| source_id(source) == old));
         is_covered(path, new, has_same_sources).ok()
     };
     is_canonical(new, path) || is_unedited_and_covered() == Some(true)
 }
 
 fn is_covered(path: &Path, new: &dyn Entries, may_revalue: bool) -> Result<bool> {
-    let (format, old) = (Format::named(path), sort(&[path], path, false, &mut Losses::default())?);
+    let (format, old) = (Format::named(path), sort(&[path], path, &mut Losses::default())?);
     let mut remarks = old.header_comments.iter().filter(|line| !line.starts_with(MARK));
     let mut entries = new.sorted(format);
     for keyed in old.sorted(format) {

@@ -5,29 +5,29 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
-use super::label::{label, label_for, merged_label, network_of};
+use super::label::{label, merged_label, network_of};
 use super::side_file;
-use crate::analysis::book::{CountedGames, MARK, Overlap, is_checksum};
-use crate::book::{BookFile, Entries, Format, Losses, MemoryBook, SortedBook, Sorter};
+use crate::analysis::book::{CountedGames, MARK, is_checksum};
+use crate::book::{Entries, Format, Losses, MemoryBook, SortedBook, Sorter};
 use crate::cli::save::cannot_write;
 use crate::engine::files::open_book;
 use crate::sys::file::WriteLock;
 
-fn side_label(path: &Path, file: &BookFile) -> Option<String> {
-    side_file::get(path, &label_for("")).filter(|_| file.format == Some(Format::Ybb))
+fn side_label(path: &Path) -> Option<String> {
+    label(&side_file::read(path)).cloned()
 }
 
 pub fn load(path: &Path, losses: &mut Losses) -> Result<MemoryBook> {
     let file = open_book(path).with_context(|| cannot_read(path))?;
     let mut table = MemoryBook::read(&file, losses).with_context(|| cannot_read(path))?;
-    table.header_comments.extend(side_label(path, &file));
+    table.header_comments.extend(side_label(path));
     Ok(table)
 }
 
 /// Books as one, in the order of `target`'s format. The scratch file has no name, and is on the disk that must hold `target`.
-pub fn sort(sources: &[&Path], target: &Path, is_forced: bool, losses: &mut Losses) -> Result<SortedBook> {
+pub fn sort(sources: &[&Path], target: &Path, losses: &mut Losses) -> Result<SortedBook> {
     let is_device = target.metadata().is_ok_and(|it| !it.is_file());
     let scratch = if is_device {
         tempfile::tempfile()
@@ -39,17 +39,8 @@ pub fn sort(sources: &[&Path], target: &Path, is_forced: bool, losses: &mut Loss
     for &path in sources {
         let file = open_book(path).with_context(|| cannot_read(path))?;
         let mut book = sorter.add(&file, losses).with_context(|| cannot_read(path))?;
-        book.comments.extend(side_label(path, &file));
-        let overlap = games.absorb(CountedGames::read(&book.comments));
-        ensure!(
-            overlap != Overlap::Partial || is_forced,
-            "{} has counted some of the same games as the books before it, so the counts cannot be added; give one of \
-             them all the games with `book build --records`, or give --force to keep the larger counts",
-            path.display()
-        );
-        if overlap != Overlap::None {
-            sorter.last_repeats_games();
-        }
+        book.comments.extend(side_label(path));
+        games.absorb(CountedGames::read(&book.comments), |board, mv| sorter.discount(board, mv));
         books.push(book);
     }
     let mut comments = Vec::from_iter(books.iter().flat_map(|book| book.comments.iter().cloned()));
@@ -62,15 +53,20 @@ pub fn sort(sources: &[&Path], target: &Path, is_forced: bool, losses: &mut Loss
     sorter.finish(comments).with_context(|| cannot_write(target))
 }
 
-/// Returns how many positions it wrote.
-pub fn save(table: &dyn Entries, path: &Path, claim: &WriteLock, losses: &mut Losses) -> Result<usize> {
-    if Format::named(path) == Format::Ybb {
-        side_file::set(path, &label_for(""), label(table.header_comments()))?;
-    }
+/// Returns how many positions it wrote. `side_comment` goes into the side file.
+pub fn save(
+    table: &dyn Entries,
+    path: &Path,
+    claim: &WriteLock,
+    side_comment: Option<&String>,
+    losses: &mut Losses,
+) -> Result<usize> {
     let mut positions = 0;
     claim
         .replace(|out| write(table, path, out, losses).map(|count| positions = count))
         .with_context(|| cannot_write(path))?;
+    let label = label(table.header_comments()).filter(|_| Format::named(path) == Format::Ybb);
+    side_file::write(path, &Vec::from_iter(label.into_iter().chain(side_comment)))?;
     Ok(positions)
 }
 

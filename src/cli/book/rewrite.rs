@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::earlier::{self, is_earlier_result};
+use super::earlier::{is_earlier_result, sources_comment};
 use super::file::{describe, refuse_losses, save, sort};
 use crate::analysis::book::is_checksum;
-use crate::book::{BackedUp, Entries, Losses, SortedBook};
+use crate::book::{BackedUp, Entries, Losses};
 use crate::cli::save::cannot_write;
 use crate::sys::file::{self, WriteLock};
 
@@ -16,7 +16,7 @@ pub struct Output {
     /// A name that ends in .ybb gives a binary book, and any other a text one
     #[arg(short = 'o', long = "output", value_name = "OUT")]
     path: PathBuf,
-    /// Replace OUT whatever it holds, and merge books whose counts cannot be added
+    /// Replace OUT whatever it holds
     #[arg(long)]
     force: bool,
 }
@@ -27,24 +27,22 @@ impl Output {
         WriteLock::named(&self.path, inputs.iter().copied(), self.force).with_context(|| cannot_write(&self.path))
     }
 
-    fn sort(&self, sources: &[&Path], losses: &mut Losses) -> Result<SortedBook> {
-        sort(sources, &self.path, self.force, losses)
-    }
-
     /// Saves a book that was made from other files.
     fn save_result(&self, book: &dyn Entries, sources: &[&Path], claim: &WriteLock, losses: Losses) -> Result<usize> {
         claim
             .ensure_ours("it holds something that would be lost", |_| is_earlier_result(&self.path, book, sources))
             .with_context(|| cannot_write(&self.path))?;
-        let positions = self.save(book, claim, losses)?;
-        if self.path.is_file() {
-            earlier::record(&self.path, sources)?;
-        }
-        Ok(positions)
+        self.save(book, claim, Some(&sources_comment(sources)), losses)
     }
 
-    fn save(&self, book: &dyn Entries, claim: &WriteLock, mut losses: Losses) -> Result<usize> {
-        let positions = save(book, &self.path, claim, &mut losses)?;
+    fn save(
+        &self,
+        book: &dyn Entries,
+        claim: &WriteLock,
+        comment: Option<&String>,
+        mut losses: Losses,
+    ) -> Result<usize> {
+        let positions = save(book, &self.path, claim, comment, &mut losses)?;
         describe(losses).for_each(|loss| note!("warning: left out {loss}"));
         Ok(positions)
     }
@@ -53,14 +51,14 @@ impl Output {
 /// Each of the three returns how many positions it wrote.
 pub fn convert(source: &Path, output: &Output) -> Result<usize> {
     let (claim, mut losses) = (output.claim(&[])?, Losses::default());
-    let book = output.sort(&[source], &mut losses)?;
+    let book = sort(&[source], &output.path, &mut losses)?;
     if !file::is_same(source, &output.path) {
         return output.save_result(&book, &[source], &claim, losses);
     }
     if !output.force {
         refuse_losses(&book, &output.path, losses)?;
     }
-    output.save(&book, &claim, losses)
+    output.save(&book, &claim, None, losses)
 }
 
 pub fn merge(sources: &[PathBuf], output: &Output) -> Result<usize> {
@@ -68,13 +66,13 @@ pub fn merge(sources: &[PathBuf], output: &Output) -> Result<usize> {
     let is_new = |&index: &usize| !sources[..index].iter().any(|earlier| file::is_same(earlier, &sources[index]));
     let sources = Vec::from_iter((0..sources.len()).filter(is_new).map(|index| sources[index].as_path()));
     let (claim, mut losses) = (output.claim(&sources)?, Losses::default());
-    let book = output.sort(&sources, &mut losses)?;
+    let book = sort(&sources, &output.path, &mut losses)?;
     output.save_result(&book, &sources, &claim, losses)
 }
 
 pub fn backup(source: &Path, output: &Output) -> Result<usize> {
     let (claim, mut losses) = (output.claim(&[source])?, Losses::default());
-    let mut sorted = output.sort(&[source], &mut losses)?;
+    let mut sorted = sort(&[source], &output.path, &mut losses)?;
     sorted.header_comments.retain(|line| !is_checksum(line));
     let book = BackedUp::new(sorted).with_context(|| format!("cannot back up {}", source.display()))?;
     output.save_result(&book, &[source], &claim, losses)

@@ -112,7 +112,7 @@ fn coverage(book: &Book, folder: &Path) -> Result<Coverage> {
 pub fn run(Arguments { book: path, games, json }: &Arguments, out: &mut dyn Write) -> Result<()> {
     let (mut stats, mut losses) = (Stats::default(), Losses::default());
     // Sorting joins the positions that are repeated.
-    let book = sort(&[path], &std::env::temp_dir().join("stats.db"), false, &mut losses)?;
+    let book = sort(&[path], &std::env::temp_dir().join("stats.db"), &mut losses)?;
     for keyed in book.sorted(book.format) {
         let (_, entry) = keyed?;
         stats.plies.add(entry.ply);
