@@ -42,7 +42,7 @@ impl Board {
             self.generate_evasions(promotions, list);
         } else {
             self.generate_board_moves(!self.colors[self.side], promotions, list);
-            self.generate_drops(!self.occupied(), list);
+            self.generate_drops(list);
         }
     }
 
@@ -57,7 +57,7 @@ impl Board {
     #[inline(always)]
     pub fn generate_quiets(&self, promotions: Promotions, list: &mut MoveList) {
         self.generate_quiet_board_moves(promotions, list);
-        self.generate_drops(!self.occupied(), list);
+        self.generate_drops(list);
     }
 
     /// The same, less the drops.
@@ -93,7 +93,7 @@ impl Board {
         }
         let gap = targets & !self.checkers;
         if gap.any() {
-            self.generate_drops(gap, list);
+            self.generate_interposing_drops(gap, list);
         }
     }
 
@@ -245,15 +245,23 @@ impl Board {
     }
 
     #[inline(always)]
-    fn generate_drops(&self, targets: Bitboard, list: &mut MoveList) {
+    fn generate_drops(&self, list: &mut MoveList) {
+        for kind in self.hands[self.side].kinds() {
+            list.push_many_drops(kind, self.drop_targets(kind));
+        }
+    }
+
+    /// The drops on the few squares between a king and its checker.
+    #[inline(always)]
+    fn generate_interposing_drops(&self, gap: Bitboard, list: &mut MoveList) {
         let hand = self.hands[self.side];
         if hand.is_empty() {
             return;
         }
         if hand.has(Pawn) {
-            list.push_drops(Pawn, self.pawn_drops(targets));
+            list.push_drops(Pawn, self.pawn_drops(gap));
         }
-        list.push_piece_drops(self.side, hand, targets);
+        list.push_piece_drops(self.side, hand, gap);
     }
 
     /// The squares among `targets` where a pawn may be dropped.

@@ -36,7 +36,8 @@ type Offsets = [[u16; 8]; 512];
 
 /// The three by three squares round a piece, from the lowest.
 static NEIGHBOURS: Offsets = offsets([0, 1, 2, 9, 10, 11, 18, 19, 20]);
-static ALONG_FILE: Offsets = offsets([0, 1, 2, 3, 4, 5, 6, 7, 8]);
+/// Squares whose indexes follow each other, such as those of a file.
+static IN_ORDER: Offsets = offsets([0, 1, 2, 3, 4, 5, 6, 7, 8]);
 
 /// For each pattern: how many offsets it has. SSE4.1 has no POPCNT.
 static LENGTHS: [u8; 512] = {
@@ -130,7 +131,7 @@ impl MoveList {
         debug_assert!(targets.into_iter().all(|to| to != from && to.file() == from.file()));
         let top = 9 * from.file_index() as u16;
         let pattern = targets.folded().rotate_right(top.into()) as u32 & 0x1FF;
-        self.push_pattern(Move::board_bits(from, promote) + top, &ALONG_FILE, pattern);
+        self.push_pattern(Move::board_bits(from, promote) + top, &IN_ORDER, pattern);
     }
 
     /// Adds a pawn's step to each target, which must not be on the mover's home rank.
@@ -145,6 +146,16 @@ impl MoveList {
     pub(crate) fn push_drops(&mut self, kind: PieceKind, targets: Bitboard) {
         debug_assert!(kind < PieceKind::King);
         self.push_each(targets, |to| Move::drop_bits(kind) | to);
+    }
+
+    /// The same, for a set of many squares. One store writes the drops on eight, and nothing branches on the set.
+    #[inline(always)]
+    pub(crate) fn push_many_drops(&mut self, kind: PieceKind, targets: Bitboard) {
+        debug_assert!(kind < PieceKind::King);
+        let bytes = targets.bits().to_le_bytes();
+        for at in 0..Square::COUNT.div_ceil(8) {
+            self.push_pattern(Move::drop_bits(kind) + 8 * at as u16, &IN_ORDER, bytes[at].into());
+        }
     }
 
     /// Adds every drop from `hand` on the targets, pawns apart. One store writes all the drops on a square.
