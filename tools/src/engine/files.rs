@@ -188,6 +188,12 @@ impl Files {
         line.map(|(.., value)| value.trim_matches('"')).or_else(|| spec.option(name))
     }
 
+    /// Whether the engine's word that an option file has set this agrees with the files and the options that we record.
+    pub fn accounts_for(&self, spec: &Spec, name: &str, value: &str) -> bool {
+        self.overrides.iter().any(|(_, set, _)| set.eq_ignore_ascii_case(name))
+            || spec.option(name).is_some_and(|sent| sent.eq_ignore_ascii_case(value.trim_matches('"')))
+    }
+
     /// Fails if an option file would override this setting. `value` is `None` for an option that is being tuned.
     pub fn ensure_not_overridden(&self, name: &str, value: Option<&str>) -> Result<()> {
         const ALIASES: [[&str; 2]; 2] = [["hash", "usi_hash"], ["evaldir", "evalfile"]];

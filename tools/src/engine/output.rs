@@ -19,7 +19,7 @@ const MAX_LINE_BYTES: usize = 64 << 10;
 /// The most bytes that an engine may print between two commands.
 const MAX_ANSWER_BYTES: usize = 16 << 20;
 /// The most unread complaints of each kind to keep.
-const MAX_COMPLAINTS: usize = 16;
+const MAX_COMPLAINTS: usize = 256;
 /// A mate in `n` plies scores `MATE - n`.
 const MATE: i32 = 100_000;
 

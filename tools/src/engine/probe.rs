@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, bail, ensure};
 use idaten::Rules;
 
-use super::complaint::Complaint;
+use super::complaint::{Complaint, settings_in};
 use super::files::{Files, Lookup};
 use super::options::UsiOption;
 use super::{Edition, Process, ProcessOptions, Spec};
@@ -17,6 +17,8 @@ use crate::stop::Stop;
 pub const DATA_VARIABLE: &str = "IDATEN_DATA_DIR";
 /// Engines' names for the number of threads.
 const THREAD_OPTIONS: [&str; 3] = ["Threads", "Thread", "NumberOfThreads"];
+/// These end a search before the limit that we give it.
+const LIMIT_OPTIONS: [&str; 2] = ["NodesLimit", "DepthLimit"];
 /// The least wait for `usiok`: on a busy machine, starting can take longer than a short `timeout=`.
 const MIN_START_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -118,7 +120,8 @@ impl Engine {
             );
         }
         engine.files = Files::of(&engine.spec, &engine.declared, &Lookup::new(&engine.binary, engine.is_idaten()))?;
-        for (name, value) in &engine.spec.options {
+        let unlimited = LIMIT_OPTIONS.into_iter().filter(|name| spec.option(name).is_none()).map(|name| (name, "0"));
+        for (name, value) in engine.spec.options.iter().map(|(name, value)| (&**name, &**value)).chain(unlimited) {
             engine.files.ensure_not_overridden(name, Some(value)).with_context(|| engine.name.clone())?;
         }
         // A dry run of `isready`, so that a fallback is known before a folder records the setting.
@@ -133,7 +136,7 @@ impl Engine {
         process.set_options(&self.spec.options);
         process.get_ready(self.spec.timeout.max(MIN_START_TIMEOUT))?;
         let complaints = process.take_complaints();
-        self.fallback = self.find_fallback(&complaints).map(str::to_owned);
+        self.fallback = self.find_fallback(&complaints);
         if self.is_idaten() {
             self.warnings.extend(complaints.into_iter().filter(|it| it.0 == Complaint::Warning).map(|it| it.1));
             // Idaten may load a network that no option names, so ask which. Versions with `LS_BUCKET_MODE` can answer.
@@ -152,14 +155,27 @@ impl Engine {
         self.spec.option("BookFile").filter(|file| !matches!(*file, "" | "<empty>" | "no_book"))
     }
 
-    fn find_fallback<'a>(&self, complaints: &'a [(Complaint, String)]) -> Option<&'a str> {
+    fn find_fallback(&self, complaints: &[(Complaint, String)]) -> Option<String> {
         let book = self.named_book().filter(|_| self.spec.option("USI_OwnBook") != Some("false"));
-        let found = complaints.iter().find(|(kind, line)| match kind {
-            Complaint::Fallback => self.is_idaten(),
-            Complaint::UnreadBook => book.is_some_and(|book| line.ends_with(book)),
-            Complaint::Warning => false,
-        });
-        found.map(|(_, line)| line.as_str())
+        complaints.iter().find_map(|(kind, line)| match kind {
+            Complaint::Fallback => self.is_idaten().then(|| line.clone()),
+            Complaint::UnreadBook => book.is_some_and(|book| line.ends_with(book)).then(|| line.clone()),
+            Complaint::OptionFile => self.find_unrecorded_setting(line),
+            Complaint::Warning => None,
+        })
+    }
+
+    fn find_unrecorded_setting(&self, line: &str) -> Option<String> {
+        // The record of an Idaten's network has these, as an installed one sets them.
+        let is_in_network = |name: &str| {
+            self.is_idaten() && self.spec.option(name).is_none() && (name == "FV_SCALE" || name.starts_with("LS_"))
+        };
+        let mut settings = settings_in(line).into_iter().filter(|(name, _)| !is_in_network(name));
+        let (name, value) = settings.find(|(name, value)| !self.files.accounts_for(&self.spec, name, value))?;
+        Some(format!(
+            "an option file that is not beside its cmd or in its dir sets {name} to {value}: remove that line, or give \
+            option.{name} the same value"
+        ))
     }
 
     fn refuse(&self, fallback: Option<&str>) -> Result<()> {
@@ -168,7 +184,7 @@ impl Engine {
 
     /// Fails if the process, which has just said `readyok`, has fallen back from a setting.
     pub fn ensure_no_fallback(&self, process: &Process) -> Result<()> {
-        self.refuse(self.find_fallback(&process.take_complaints()))
+        self.refuse(self.find_fallback(&process.take_complaints()).as_deref())
     }
 
     /// Its files as its edition records them.

@@ -21,6 +21,30 @@ fn an_option_file_may_not_undo_an_option_or_change_between_runs() {
 }
 
 #[test]
+fn an_option_file_may_not_cut_the_searches_short() {
+    let lab = Lab::new();
+    for name in ["NodesLimit", "DepthLimit"] {
+        lab.write("engine_options.txt", &format!("{name} 1"));
+        lab.refuses("match @ nodes=5000 @ nodes=200", 1, &format!("sets {name} to 1"));
+    }
+    lab.write("engine_options.txt", "NodesLimit 0");
+    lab.run("match @ nodes=5000 @ nodes=200 -rounds 1", 0);
+}
+
+#[test]
+#[cfg(unix)]
+fn an_option_file_behind_a_wrapper_may_set_only_what_is_recorded() {
+    let lab = Lab::new();
+    lab.write("hidden/engine_options.txt", "SkillLevel 1");
+    lab.write("run.sh", &format!("cd hidden && exec '{}'", crate::common::idaten().display()));
+    let command = "match -engine name=a -engine name=b -each cmd=sh args=run.sh nodes=10 option.USI_Hash=1";
+    for flags in ["", "option.SkillLevel=0"] {
+        lab.refuses(&format!("{command} {flags} -rounds 1"), 1, "sets SkillLevel to 1");
+    }
+    lab.run(&format!("{command} option.SkillLevel=1 -rounds 1"), 0);
+}
+
+#[test]
 fn a_network_that_is_replaced_ends_the_match_and_the_page_follows_it_until_then() {
     let lab = Lab::new();
     lab.write("eval/nn.bin", "weights");
