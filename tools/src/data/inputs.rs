@@ -72,10 +72,13 @@ impl Inputs {
                 before += size;
                 continue;
             }
-            // PSV and hcpe do not mark their games.
-            let is_flat = matches!(Format::of(path), Ok(Format::Flat(_)));
-            let mut each = |game: Game| if is_flat || repeats.is_new_game(&game) { each(game) } else { Ok(()) };
-            if is_import(path) {
+            // PSV and hcpe do not mark their games, and a shuffled shard's single positions are too many to remember.
+            let (is_flat, is_import) = (matches!(Format::of(path), Ok(Format::Flat(_))), is_import(path));
+            let mut each = |game: Game| {
+                let is_loose = is_flat || (!is_import && game.moves.len() == 1);
+                if is_loose || repeats.is_new_game(&game) { each(game) } else { Ok(()) }
+            };
+            if is_import {
                 let checksum = importer.read(path, *size, &mut each)?;
                 ensure!(
                     *self.checksums.entry(path.clone()).or_insert(checksum) == checksum,

@@ -4,13 +4,15 @@ use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use super::Game;
+use super::{Game, GameId};
 
 #[derive(Default)]
 pub(super) struct Repeats {
     files: HashSet<PathBuf>,
     games: HashSet<u64>,
     left_out: u64,
+    /// A record with unscored moves comes in parts, and is still one game.
+    last_left_out: Option<(GameId, u16)>,
 }
 
 impl Repeats {
@@ -19,15 +21,14 @@ impl Repeats {
     }
 
     pub fn is_new_game(&mut self, game: &Game) -> bool {
-        // A shuffled shard's single positions are too many to remember. `dedup` is for those.
-        if game.moves.len() == 1 {
-            return true;
-        }
         let mut hasher = DefaultHasher::new();
         (game.id, game.start.key(), game.first_ply).hash(&mut hasher);
         game.moves.iter().for_each(|scored_move| scored_move.mv.hash(&mut hasher));
         let is_new = self.games.insert(hasher.finish());
-        self.left_out += u64::from(!is_new);
+        if !is_new {
+            let last = self.last_left_out.replace((game.id, game.first_ply));
+            self.left_out += u64::from(last.is_none_or(|(id, ply)| id != game.id || ply >= game.first_ply));
+        }
         is_new
     }
 

@@ -62,6 +62,12 @@ fn a_game_or_a_file_that_comes_twice_counts_once() {
     }
     lab.run("data merge r -o r.shard", 0);
     assert_eq!(lab.json("data stats r r.shard")["games"], 1);
+    // A CSA client's record has one side's scores.
+    for name in ["ours/a.csa", "ours/copy.csa"] {
+        lab.write(name, "PI\n+\n+7776FU\n'** 100\n-3334FU\n+2726FU\n'** 90\n%TORYO\n");
+    }
+    assert!(lab.run("data merge ours -o ours.psv", 0).1.contains("left out 1 games that had come before"));
+    assert_eq!(lab.json("data stats ours.psv")["positions"], 2);
 }
 
 #[test]
