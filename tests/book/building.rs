@@ -234,6 +234,23 @@ fn the_forms_of_one_game_count_once_in_any_order_of_runs() {
 }
 
 #[test]
+fn an_undated_game_counts_once_though_it_is_moved_converted_or_saved_early() {
+    let (folder, mut game, mut random) = (TempDir::new().unwrap(), Position::startpos(), fastrand::Rng::with_seed(1));
+    let mut lines = Vec::new();
+    for _ in 0..60 {
+        game.make(random.choice(game.legal_moves()).unwrap()).unwrap();
+        lines.push(game.to_usi());
+    }
+    for (name, plies) in [("jan", 55), ("2026-01", 60), ("old", 50), ("copy", 60)] {
+        fs::create_dir(folder.path().join(name)).unwrap();
+        fs::write(folder.path().join(name).join("a.usi"), &lines[plies - 1]).unwrap();
+        assert_eq!(idaten(folder.path(), &format!("convert {name}/a.usi --to csa -o {name}/b.csa")).0, 0);
+        build(folder.path(), &format!("a.db --records {name} --positions 0"));
+        assert_eq!(probe(&folder.path().join("a.db"), &Position::startpos())[0].count, 1, "{name}");
+    }
+}
+
+#[test]
 fn a_review_counts_with_its_game_though_that_goes_on_or_is_numbered_otherwise() {
     let start = "sfen lnsgkgsnl/1r5b1/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL b - 3 moves 7g7f 3c3d";
     let folder = TempDir::new().unwrap();

@@ -11,6 +11,8 @@ use crate::sys::Sha256;
 use crate::types::{Move, Square};
 
 const HASH_DIGITS: usize = 12;
+/// Two records with this many moves, all the same, are of one game wherever they lie. Shorter ones may just share an opening.
+const DISTINCTIVE_MOVES: usize = 50;
 
 /// A game's name in the list.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,8 +20,8 @@ struct GameId {
     /// A hash of the players, start time and start position, then three characters for each move. So a game's trail starts
     /// with that of its autosave.
     trail: String,
-    /// A hash of the file's name and folder, since undated games with the same moves may be two games. It is empty for
-    /// a dated game or a review, which is the same game in any file.
+    /// A hash of the file's name and folder, since short undated games with the same moves may be two games. It is
+    /// empty for a dated game or a review, which is the same game in any file.
     place: String,
 }
 
@@ -137,14 +139,16 @@ impl CountedGames {
     /// The same game in the list: with the same moves, or with more if this one is open, or with fewer if that one is.
     fn find(&self, id: &GameId, is_open: bool) -> Option<GameId> {
         let from = |trail: &str, place: &str| self.games.range(GameId { trail: trail.into(), place: place.into() }..);
+        let is_distinctive = |trail: &str| trail.len() >= HASH_DIGITS + 3 * DISTINCTIVE_MOVES;
         let with_trail = |trail: &str| {
             [id.place.as_str(), ""].into_iter().filter_map(|place| from(trail, place).next()).find(|(known, _)| {
-                known.trail == trail && (known.place == id.place || known.place.is_empty() || id.place.is_empty())
+                let is_anywhere = known.place.is_empty() || id.place.is_empty() || is_distinctive(trail);
+                known.trail == trail && (known.place == id.place || is_anywhere)
             })
         };
         let longer = || {
             let mut longer = from(&id.trail, "").take_while(|(known, _)| is_open && known.trail.starts_with(&id.trail));
-            longer.find(|(known, _)| known.place == id.place || id.place.is_empty())
+            longer.find(|(known, _)| known.place == id.place || id.place.is_empty() || is_distinctive(&id.trail))
         };
         let shorter = || {
             let mut found =

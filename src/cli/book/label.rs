@@ -22,9 +22,9 @@ pub fn label(comments: &[String]) -> Option<&String> {
 /// That of several books as one. A book with no values has no say.
 pub fn merged_label(books: &[Added]) -> Option<String> {
     let labels = HashSet::<_>::from_iter(books.iter().filter(|it| it.has_values).map(|it| label(&it.comments)));
-    let networks = labels.iter().flatten().count();
-    if networks > 1 {
-        note!("warning: {networks} networks searched these books, so their values may not be comparable");
+    if labels.len() > 1 {
+        note!("warning: these books do not all name one network, so their values may not be comparable");
+        return Some(label_for("(several)"));
     }
-    if labels.len() > 1 { Some(label_for("(several)")) } else { labels.into_iter().next()?.cloned() }
+    labels.into_iter().next()?.cloned()
 }
