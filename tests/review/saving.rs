@@ -1,5 +1,6 @@
 //! No review or saved game destroys another's work.
 
+use std::io::Read;
 use std::process::Stdio;
 
 use crate::{BLUNDER, Desk};
@@ -57,6 +58,25 @@ fn every_review_is_saved_when_nobody_reads_the_summary() {
         command.stdin(Stdio::null()).stdout(closed.try_clone().unwrap()).stderr(closed).status().unwrap().success()
     );
     assert_eq!(count(&desk, "out"), 3);
+}
+
+#[test]
+fn a_run_that_is_cut_short_keeps_the_earlier_file_or_else_its_own_part() {
+    let desk = Desk::new();
+    desk.write("one.usi", "startpos moves 2g2f");
+    desk.write("many.usi", &"startpos moves 7g7f\n".repeat(2000));
+    desk.analyse("one.usi -o old.json", 0);
+    let earlier = desk.read("old.json");
+    for name in ["old.json", "new.json"] {
+        let mut command = desk.command(&format!("analyse many.usi -o {name} --nodes 20000 --threads 1 --hash 1"));
+        let mut run = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        // The first summary comes after its game is saved.
+        run.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+        run.kill().unwrap();
+        run.wait().unwrap();
+    }
+    assert_eq!(desk.read("old.json"), earlier);
+    assert!(desk.read("new.json").contains("７六歩"));
 }
 
 #[test]

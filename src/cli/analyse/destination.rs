@@ -107,7 +107,9 @@ impl Destination {
                     claim.draft().map(|_| claim)
                 };
                 let claim = claim().with_context(|| cannot_write(path))?;
-                Ok(Output::File { path: path.clone(), format: *format, claim, left: count, due: Instant::now() })
+                // A part of this run must not replace a whole earlier one.
+                let due = (!claim.has_content()).then(Instant::now);
+                Ok(Output::File { path: path.clone(), format: *format, claim, left: count, due })
             }
             Self::Folder(folder) => {
                 make(folder)?;
@@ -131,7 +133,7 @@ fn key(path: &Path) -> String {
 
 pub(super) enum Output {
     /// `left` games are still to come, and the file is next worth writing again when it is `due`.
-    File { path: PathBuf, format: ReviewFormat, claim: WriteLock, left: usize, due: Instant },
+    File { path: PathBuf, format: ReviewFormat, claim: WriteLock, left: usize, due: Option<Instant> },
     /// `taken` has the [`key`] of each file that this run has read or written.
     Folder { folder: PathBuf, format: ReviewFormat, taken: HashSet<String> },
 }
@@ -143,9 +145,9 @@ impl Output {
             Self::File { path, format, claim, left, due } => {
                 let start = Instant::now();
                 *left -= 1;
-                if *left == 0 || start >= *due {
+                if *left == 0 || due.is_some_and(|due| start >= due) {
                     format.save(path, claim, reviews)?;
-                    *due = start + 20 * start.elapsed();
+                    *due = Some(start + 20 * start.elapsed());
                 }
             }
             // The user never chose these names, so only an earlier review of the same game is written over.
