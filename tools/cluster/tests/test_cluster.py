@@ -80,6 +80,9 @@ def test_with_no_scheduler_a_local_run_is_resumed_until_the_one_sprt_ends():
     assert 2 < summary["games"] == len(games("test")) < 100
     assert games("test")[:2] == before
     assert "rules.maxmoves is 99" in run(*DRIVER, *flags, "-maxmoves", "99", status=1)
+    rounds = summary["games"] // 2 + 8
+    run(*DRIVER, *flags, "-batch", "1", "-play-on", "-rounds", str(rounds))
+    assert len(games("test")) >= 2 * rounds
 
 
 def test_a_missing_scheduler_file_is_not_waited_for_without_end(monkeypatch):

@@ -103,7 +103,7 @@ fn plan_match(
     let (collect, report) = (typed.take(&["event", "site"]), typed.take(&["json"]));
     typed.take(&["out", "firstround", "rounds", "engine"]);
     // Only the SPRT over all the games may end the match.
-    typed.0.insert("play-on".into(), Vec::new());
+    let plays_on = typed.0.insert("play-on".into(), Vec::new()).is_some();
     let specs = plan.specs_for(Some(out));
     typed.take(&["first-edition", "second-edition"]);
     match specs[0].edition {
@@ -133,6 +133,7 @@ fn plan_match(
         "out": utf8(out)?,
         "rounds": [plan.rounds.start, plan.rounds.end],
         "batch": batch,
+        "plays_on": plays_on,
         "played": whole_rounds(out)?,
         "engines": probed.iter().map(Engine::identity).collect::<Result<Vec<_>>>()?,
         "warnings": engine_warnings(&probed),

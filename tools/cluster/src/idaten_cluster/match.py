@@ -38,7 +38,8 @@ def run(flags: list[str], lab: Lab, cluster: Cluster) -> None:
         str(total),
         str(now_ms),
     ]
-    if played and (_is_decided(summary) or played.issuperset(rounds)):
+    stops_early = not plan["plays_on"]
+    if played and ((stops_early and _is_decided(summary)) or played.issuperset(rounds)):
         # Replay one round, which adds no game, since only a batch shows whether the settings still match the folder's.
         rounds, played = range(min(played), min(played) + 1), set()
 
@@ -48,7 +49,7 @@ def run(flags: list[str], lab: Lab, cluster: Cluster) -> None:
                 _check(batch, header, plan["engines"])
             summary = _collect(lab, collect, [files for _, files in arrived])
             print(_progress(summary), file=sys.stderr)
-            if _is_decided(summary):
+            if stops_early and _is_decided(summary):
                 break
     print(lab.run("report", *plan["report"], "--", out), end="")
 
