@@ -10,6 +10,7 @@ use idaten::unstable::read_option_file;
 
 use super::Spec;
 use super::options::UsiOption;
+use super::wrapped::Wrapped;
 use crate::files::cannot_read;
 
 /// An option whose name contains one of these points at a network. A log file's option must not match.
@@ -33,21 +34,26 @@ fn names_network_or_book(option: &str, uses_book: bool) -> bool {
 pub struct Lookup {
     /// The folders that it may take for its own.
     homes: Vec<PathBuf>,
+    /// What its command starts, if that is a wrapper.
+    programs: Vec<PathBuf>,
     /// Whether side files are taken from beside a linked network's target. Engines look beside the link.
     resolves_network: bool,
 }
 
 impl Lookup {
     /// An engine that goes by `argv[0]` looks beside a link to it, and one that asks Linux looks beside the target.
-    pub fn new(binary: &Path, is_idaten: bool) -> Self {
+    pub fn new(binary: &Path, wrapped: &[Wrapped], is_idaten: bool) -> Self {
         let link = (!is_idaten || !cfg!(target_os = "linux")).then(|| binary.to_owned());
-        let homes = link.into_iter().chain(binary.canonicalize()).map(|it| it.with_file_name(""));
-        Self { homes: homes.collect(), resolves_network: false }
+        let programs = Vec::from_iter(wrapped.iter().map(|it| it.program.clone()));
+        let homes =
+            link.into_iter().chain(binary.canonicalize()).chain(programs.clone()).map(|it| it.with_file_name(""));
+        let homes = homes.chain(wrapped.iter().filter_map(|it| it.working_dir.clone())).collect();
+        Self { homes, programs, resolves_network: false }
     }
 
     /// As older folders recorded them.
     pub fn of_second_edition(binary: &Path) -> Self {
-        Self { homes: vec![binary.with_file_name("")], resolves_network: true }
+        Self { homes: vec![binary.with_file_name("")], programs: Vec::new(), resolves_network: true }
     }
 }
 
@@ -65,6 +71,8 @@ pub struct Files {
     pub side_files: BTreeMap<String, Vec<PathBuf>>,
     /// The files that `BookDir` and `BookFile` may stand for together.
     pub books: Vec<PathBuf>,
+    /// What its command starts, if that is a wrapper.
+    pub programs: Vec<PathBuf>,
     /// Every file or folder that the engine may read, by the path that it would take, links included.
     pub paths: Vec<PathBuf>,
     /// The lines of the option files, which override what we send.
@@ -92,7 +100,8 @@ fn files_at(path: &Path) -> Vec<PathBuf> {
 
 impl Files {
     pub fn of(spec: &Spec, declared: &[UsiOption], lookup: &Lookup) -> Result<Self> {
-        let mut files = Self::default();
+        let mut files = Self { programs: resolved(&lookup.programs), ..Self::default() };
+        files.watch(files.programs.clone());
         // Some engines look in their working folder, and some beside their binary.
         let bases = [&[spec.working_dir().to_owned()], &lookup.homes[..]].concat();
         let places = |value: &str| Vec::from_iter(bases.iter().map(|base| base.join(value)));
@@ -162,7 +171,7 @@ impl Files {
     }
 
     fn hashed(&self) -> Vec<PathBuf> {
-        let lists = self.named.values().chain(self.side_files.values()).chain([&self.books]);
+        let lists = self.named.values().chain(self.side_files.values()).chain([&self.books, &self.programs]);
         resolved(&Vec::from_iter(lists.flatten().cloned()))
     }
 

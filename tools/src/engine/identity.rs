@@ -14,6 +14,9 @@ pub struct Identity {
     pub id: String,
     /// Hashes are written `sha256:HEX`.
     pub binary: String,
+    /// The programs that it starts, if it is a wrapper. The first two editions lack this.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub programs: Vec<String>,
     /// An argument that names a file is replaced by the file's hash.
     pub args: Vec<String>,
     pub env: BTreeMap<String, String>,
@@ -61,6 +64,7 @@ impl Engine {
             name: self.name.clone(),
             id: self.id.clone(),
             binary: hash_files(&[&self.binary])?,
+            programs: files.programs.iter().map(|program| hash_files(&[program])).collect::<Result<_>>()?,
             args: spec.args.iter().map(argument).collect::<Result<_>>()?,
             env: spec.env.clone(),
             options,

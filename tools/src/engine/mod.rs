@@ -11,6 +11,7 @@ mod output;
 mod probe;
 mod process;
 mod spec;
+mod wrapped;
 
 pub use fault::Fault;
 pub use files::NETWORK_SIDE_FILES;

@@ -10,7 +10,7 @@ use idaten::Rules;
 use super::complaint::{Complaint, settings_in};
 use super::files::{Files, Lookup};
 use super::options::UsiOption;
-use super::{Edition, Process, ProcessOptions, Spec};
+use super::{Edition, Process, ProcessOptions, Spec, wrapped};
 use crate::stop::Stop;
 
 /// Names the folder of an Idaten's installed networks.
@@ -119,7 +119,8 @@ impl Engine {
                 engine.name
             );
         }
-        engine.files = Files::of(&engine.spec, &engine.declared, &Lookup::new(&engine.binary, engine.is_idaten()))?;
+        let lookup = Lookup::new(&engine.binary, &wrapped::find(process.id(), &engine.binary), engine.is_idaten());
+        engine.files = Files::of(&engine.spec, &engine.declared, &lookup)?;
         let unlimited = LIMIT_OPTIONS.into_iter().filter(|name| spec.option(name).is_none()).map(|name| (name, "0"));
         for (name, value) in engine.spec.options.iter().map(|(name, value)| (&**name, &**value)).chain(unlimited) {
             engine.files.ensure_not_overridden(name, Some(value)).with_context(|| engine.name.clone())?;
@@ -173,7 +174,7 @@ impl Engine {
         let mut settings = settings_in(line).into_iter().filter(|(name, _)| !is_in_network(name));
         let (name, value) = settings.find(|(name, value)| !self.files.accounts_for(&self.spec, name, value))?;
         Some(format!(
-            "an option file that is not beside its cmd or in its dir sets {name} to {value}: remove that line, or give \
+            "an option file that cannot be found from here sets {name} to {value}: remove that line, or give \
             option.{name} the same value"
         ))
     }

@@ -74,6 +74,10 @@ impl Process {
         Ok(Self { group, input, events, shared, stderr_reader, stop: stop.clone(), failed: false })
     }
 
+    pub(super) fn id(&self) -> u32 {
+        self.group.child_id()
+    }
+
     /// Sends one or more lines. If the engine is dead, the next wait says so.
     pub fn send(&self, lines: &str) {
         self.shared.printed.store(0, Ordering::Relaxed);

@@ -33,15 +33,41 @@ fn an_option_file_may_not_cut_the_searches_short() {
 
 #[test]
 #[cfg(unix)]
-fn an_option_file_behind_a_wrapper_may_set_only_what_is_recorded() {
+fn an_option_file_that_cannot_be_found_may_set_only_what_is_recorded() {
     let lab = Lab::new();
-    lab.write("hidden/engine_options.txt", "SkillLevel 1");
-    lab.write("run.sh", &format!("cd hidden && exec '{}'", crate::common::idaten().display()));
-    let command = "match -engine name=a -engine name=b -each cmd=sh args=run.sh nodes=10 option.USI_Hash=1";
-    for flags in ["", "option.SkillLevel=0"] {
-        lab.refuses(&format!("{command} {flags} -rounds 1"), 1, "sets SkillLevel to 1");
+    let says = "echo 'info string engine option override. name = Knob , value = 70'";
+    let answer = format!("while read -r line; do [ \"$line\" = isready ] && {says} >&3; echo \"$line\"; done");
+    lab.write("run.sh", &format!("exec 3>&1; {answer} | '{}'", crate::common::scripted().display()));
+    let command = "match -engine name=a -engine name=b -each cmd=sh args=run.sh nodes=10";
+    for flags in ["", "option.Knob=60"] {
+        lab.refuses(&format!("{command} {flags} -rounds 1"), 1, "sets Knob to 70");
     }
-    lab.run(&format!("{command} option.SkillLevel=1 -rounds 1"), 0);
+    lab.run(&format!("{command} option.Knob=70 -rounds 1"), 0);
+}
+
+#[test]
+#[cfg(unix)]
+fn the_program_and_files_behind_a_wrapper_are_recorded() {
+    for start in ["exec ./engine", "./engine; true"] {
+        let lab = Lab::new();
+        lab.write("run.sh", &format!("cd real; {start}"));
+        lab.write("real/eval/nn.bin", "weights");
+        std::fs::copy(crate::common::scripted(), lab.path("real/engine")).unwrap();
+        let command = "match -engine name=a -engine name=b -each cmd=sh args=run.sh nodes=1 option.EvalDir=eval";
+        let resume = format!("{command} -rounds 1 -out out");
+        lab.run(&resume, 0);
+        lab.run(&resume, 0);
+        lab.write("real/eval/nn.bin", "other weights");
+        lab.refuses(&resume, 1, "options.EvalDir is");
+        lab.write("real/eval/nn.bin", "weights");
+        std::fs::write(lab.path("rebuilt"), [lab.bytes("real/engine"), vec![0]].concat()).unwrap();
+        std::fs::set_permissions(lab.path("rebuilt"), lab.path("real/engine").metadata().unwrap().permissions())
+            .unwrap();
+        std::fs::rename(lab.path("rebuilt"), lab.path("real/engine")).unwrap();
+        lab.refuses(&resume, 1, "programs");
+        lab.write("real/engine_options.txt", "Knob 70");
+        lab.refuses(&format!("{command} option.Knob=60"), 1, "sets Knob to 70, which overrides");
+    }
 }
 
 #[test]
