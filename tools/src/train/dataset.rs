@@ -9,6 +9,8 @@ use crate::monitor::Monitor;
 
 /// One game in this many goes to the validation set. Its id decides, so the split is the same in every run.
 const VALIDATION_ONE_IN: usize = 50;
+/// Fewer moves in a row may be from a shuffled file, and the rest of their game in the training set.
+const MIN_VALIDATION_MOVES: usize = 4;
 /// A larger validation set would only be slower.
 const MAX_VALIDATION: usize = 1 << 16;
 const MAX_BOARDS: usize = 2048;
@@ -37,9 +39,10 @@ impl<'a> Dataset<'a> {
         let (mut samples, mut size, mut validation_set, mut boards) = (Vec::new(), 0, Vec::new(), Vec::new());
         inputs.each_game(monitor, |game| {
             let is_validation = is_validation(&game);
+            let most_held_out = if game.moves.len() < MIN_VALIDATION_MOVES { 0 } else { MAX_VALIDATION };
             for (board, sample) in target.samples(&game) {
                 let (list, most) =
-                    if is_validation { (&mut validation_set, MAX_VALIDATION) } else { (&mut samples, capacity) };
+                    if is_validation { (&mut validation_set, most_held_out) } else { (&mut samples, capacity) };
                 list.extend((list.len() < most).then_some(sample));
                 size += u64::from(!is_validation);
                 boards.extend((boards.len() < MAX_BOARDS).then_some(board));

@@ -36,6 +36,12 @@ fn it_learns_what_holds_for_games_that_it_has_not_seen() {
     assert_eq!([0, 1, 2].map(|layer| trained["units"][layer]["all"].clone()), [32, 30, 32]);
     assert!(lab.read("t/loss.html").contains("Held-out games"));
 
+    for name in ["loose.shard", "loose.psv"] {
+        lab.run(&format!("data shuffle a.shard -o {name}"), 0);
+        let loss = &lab.json(&format!("train {name} --out t-{name} --width 32"))["loss"];
+        assert!(loss["validation"].is_null() && loss["training"].is_f64(), "{loss}");
+    }
+
     // The scale is the file's own, whatever the option says.
     let scores = ["1", "100"].map(|scale| {
         let mut engine = Engine::new();
