@@ -158,9 +158,17 @@ fn plan_datagen(args: &datagen::Args, shards: Option<u32>, mut typed: Typed, bun
     let recorded =
         read_text(&args.out.join("datagen.json"), 1).ok().and_then(|text| serde_json::from_str::<Value>(&text).ok());
     let began_by_material = args.network.eval_file.is_none() && recorded.is_some_and(|it| it["network"].is_null());
-    let evaluator = if began_by_material { Evaluator::material() } else { args.network.evaluator()? };
-    let (is_material, starts, mut side_files) =
-        (evaluator.name == Evaluator::material().name, args.start_list()?, BTreeMap::new());
+    let (starts, mut side_files) = (args.start_list()?, BTreeMap::new());
+    let shards_made = args.out.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let evaluator = match args.first_default(&Vec::from_iter(shards_made), starts.as_ref())? {
+        _ if began_by_material => Evaluator::material(),
+        Some(evaluator) => {
+            arguments.extend(args.network.file().map(|_| format!("--fv-scale={}", datagen::FIRST_FV_SCALE)));
+            evaluator
+        }
+        None => args.network.evaluator()?,
+    };
+    let is_material = evaluator.name == Evaluator::material().name;
     arguments.extend(is_material.then(|| format!("--eval-file={}", datagen::MATERIAL)));
     if let Some(file) = &args.starts {
         arguments.push(format!("--starts={}", bundle.add(file)?));

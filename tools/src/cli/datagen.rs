@@ -12,6 +12,8 @@ use crate::selfplay::{Datagen, Evaluator, ShardIndex, StartList, Totals};
 use crate::stop::Stop;
 
 pub const MATERIAL: &str = "<material>";
+/// What a shard of the first release was played with, unless another was named.
+pub const FIRST_FV_SCALE: i32 = 16;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -50,9 +52,9 @@ pub struct NetworkFlags {
     /// All or part of the shape of an nn.bin that does not tell its own
     #[arg(long, value_name = "SHAPE", requires = "eval_file", value_parser = |text: &str| text.parse::<ShapeHint>().map_err(|()| "it is no shape"))]
     eval_shape: Option<ShapeHint>,
-    /// The FV_SCALE of an nn.bin, which sets the scale of the scores
-    #[arg(long, value_name = "N", default_value_t = 16, requires = "eval_file", value_parser = value_parser!(i32).range(1..=128))]
-    fv_scale: i32,
+    /// The FV_SCALE of an nn.bin, which sets the scale of the scores [default: as the engine finds it]
+    #[arg(long, value_name = "N", requires = "eval_file", value_parser = value_parser!(i32).range(1..=128))]
+    fv_scale: Option<i32>,
 }
 
 impl NetworkFlags {
@@ -62,7 +64,7 @@ impl NetworkFlags {
 
     pub fn evaluator(&self) -> Result<Evaluator> {
         match (self.file(), &self.eval_file) {
-            (Some(file), _) => Evaluator::load(file, self.eval_shape.unwrap_or_default(), Some(self.fv_scale)),
+            (Some(file), _) => Evaluator::load(file, self.eval_shape.unwrap_or_default(), self.fv_scale),
             (None, Some(_)) => Ok(Evaluator::material()),
             (None, None) => Evaluator::built_in(),
         }
@@ -74,17 +76,29 @@ impl Args {
         self.starts.as_deref().map(StartList::read).transpose()
     }
 
+    /// The first release's default, if one of these shards began with it. A shard goes on as it began.
+    pub fn first_default(&self, shards: &[PathBuf], starts: Option<&StartList>) -> Result<Option<Evaluator>> {
+        let NetworkFlags { eval_file, eval_shape, fv_scale } = &self.network;
+        let evaluator = match self.network.file() {
+            Some(file) if fv_scale.is_none() && shards.iter().any(|shard| shard.is_file()) => {
+                Evaluator::load(file, eval_shape.unwrap_or_default(), Some(FIRST_FV_SCALE))?
+            }
+            None if eval_file.is_none() => Evaluator::material(),
+            _ => return Ok(None),
+        };
+        let has_begun = shards.iter().any(|shard| self.datagen(&evaluator, starts).has_begun(shard));
+        Ok(has_begun.then_some(evaluator))
+    }
+
     pub fn datagen<'a>(&self, evaluator: &'a Evaluator, starts: Option<&'a StartList>) -> Datagen<'a> {
         Datagen { evaluator, nodes: self.nodes, seed: self.srand, starts, games: self.games, shard_index: self.shard }
     }
 }
 
 pub fn run(args: Args, stop: &Stop) -> Result<()> {
-    let (material, starts) = (Evaluator::material(), args.start_list()?);
-    // A shard goes on as it began.
-    let began_by_material =
-        args.network.eval_file.is_none() && args.datagen(&material, starts.as_ref()).has_begun(&args.out);
-    let evaluator = if began_by_material { material } else { args.network.evaluator()? };
+    let starts = args.start_list()?;
+    let first_default = args.first_default(std::slice::from_ref(&args.out), starts.as_ref())?;
+    let evaluator = first_default.map_or_else(|| args.network.evaluator(), Ok)?;
     let datagen = args.datagen(&evaluator, starts.as_ref());
     print_totals(with_progress(stop, |monitor| datagen.run(&args.out, args.threads.count(), monitor))?, args.json)
 }

@@ -86,6 +86,25 @@ fn the_built_in_network_plays_unless_the_shard_began_by_material() {
 }
 
 #[test]
+fn scores_are_on_the_networks_stated_scale_unless_the_shard_began_at_16() {
+    let (lab, command) = (Lab::new(), "datagen --nodes 20 --concurrency 1 --eval-file n/nn.bin");
+    fs::write(lab.path("games.shard"), include_bytes!("../data/games-v1.shard")).unwrap();
+    lab.run("train games.shard --out n --network kp --width 32 --rate 0.05 --batch 16", 0);
+    lab.write("n/eval_options.txt", "FV_SCALE 24");
+    for (name, flags) in [
+        ("a", "--games 2"),
+        ("b", "--games 2 --fv-scale 24"),
+        ("c", "--games 2 --fv-scale 16"),
+        ("d", "--games 1 --fv-scale 16"),
+        ("d", "--games 2"),
+    ] {
+        lab.run(&format!("{command} --out {name}.shard {flags}"), 0);
+    }
+    let [a, b, c, d] = ["a", "b", "c", "d"].map(|name| lab.bytes(&format!("{name}.shard")));
+    assert!(a == b && c == d && a != c);
+}
+
+#[test]
 fn games_start_from_a_file_in_turn_and_then_with_random_moves() {
     let (lab, command) = (Lab::new(), "datagen --games 6 --nodes 1 --out a.shard --starts s.txt");
     lab.write("s.txt", "startpos moves 7g7f\r\n# second\r\nstartpos moves 2g2f 8c8d");
