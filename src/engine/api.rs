@@ -286,8 +286,17 @@ impl Drop for Engine {
 }
 
 impl Analyser for Engine {
+    /// It keeps the network and option files that it has read, so that all of a run's reviews are by one engine.
     fn new_game(&mut self) -> Result<(), EngineError> {
-        self.prepare().map(drop)
+        self.stop();
+        let Some(Prepared { options, chosen, resources }) = self.prepared.take_if(|_| self.is_current) else {
+            return self.prepare().map(drop);
+        };
+        self.is_current = false;
+        let old = Some((resources, options.clone()));
+        let resources = Resources::new(old, true, &options, tier()?, &chosen.evaluation, &mut Vec::new())?;
+        (self.prepared, self.is_current) = (Some(Prepared { options, chosen, resources }), true);
+        Ok(())
     }
 
     fn search(&mut self, position: &Position, limits: Limits) -> Result<Progress, EngineError> {

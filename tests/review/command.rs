@@ -125,3 +125,18 @@ fn every_command_that_takes_a_position_takes_a_record_or_standard_input() {
         }
     }
 }
+
+#[test]
+fn reviews_keep_the_network_that_they_began_with() {
+    let (desk, mut engine) = (Desk::new(), idaten::Engine::new());
+    let path = desk.path("n.idn");
+    std::fs::write(&path, include_bytes!("../../network/network.idn")).unwrap();
+    for (name, value) in [("Threads", "1"), ("USI_Hash", "1"), ("EvalFile", path.to_str().unwrap())] {
+        engine.set_option(name, value).unwrap();
+    }
+    let game = Game::read(BLUNDER.as_bytes()).unwrap().remove(0);
+    let effort = idaten::Effort::new(idaten::Limits::nodes(500), std::time::Duration::from_secs(20));
+    let first = engine.review(&game, &effort, || {}).unwrap().to_json("a");
+    std::fs::remove_file(&path).unwrap();
+    assert_eq!(engine.review(&game, &effort, || {}).unwrap().to_json("a"), first);
+}
