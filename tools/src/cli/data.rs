@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use clap::value_parser;
 use idaten::Rules;
 use idaten::unstable::is_same;
@@ -61,9 +61,9 @@ pub struct Rescore {
     /// The shard to write, named *.shard. The same command resumes it
     #[arg(short, long, value_name = "FILE")]
     out: PathBuf,
-    /// The nodes of each search
-    #[arg(long, value_name = "N", default_value_t = 3000, value_parser = value_parser!(u64).range(1..=MAX_NODES))]
-    nodes: u64,
+    /// The nodes of each search [default: 3000]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_NODES))]
+    nodes: Option<u64>,
     #[command(flatten)]
     network: NetworkFlags,
     /// Search with this engine instead: cmd=PROGRAM [option.NAME=VALUE] [nodes=N] [depth=N] [st=SECONDS]
@@ -81,12 +81,17 @@ impl Rescore {
         if let Some(folder) = self.inputs.iter().find(|input| is_in_folder(&self.out, input)) {
             bail!("{} is in {}, a folder being read; choose a name outside it", self.out.display(), folder.display());
         }
+        let nodes = self.nodes.unwrap_or(3000);
         let labeller = if self.engine.is_empty() {
-            Labeller::Network { evaluator: self.network.evaluator()?, nodes: self.nodes }
+            Labeller::Network { evaluator: self.network.evaluator()?, nodes }
         } else {
             let mut spec = KeyValues::read("--engine", &self.engine, spec).map_err(Usage)?;
             ensure!(matches!(spec.limit.time, None | Some(Time::Fixed { .. })), "rescore takes nodes=, depth= or st=");
-            spec.limit.nodes = spec.limit.nodes.or((spec.limit == Limit::default()).then_some(self.nodes));
+            if spec.limit == Limit::default() {
+                spec.limit.nodes = Some(nodes);
+            } else if self.nodes.is_some() {
+                return Err(Usage(anyhow!("--engine has its own limit: write nodes= there, and not --nodes")).into());
+            }
             Labeller::Engine(Box::new(Engine::probe_all(&[spec], Rules::default(), stop)?.remove(0)))
         };
         let inputs = Inputs::new(&self.inputs)?;

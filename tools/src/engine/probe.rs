@@ -183,8 +183,9 @@ impl Engine {
         fallback.map_or(Ok(()), |line| bail!("{} would not play with its settings: {line}", self.name))
     }
 
-    /// Fails if the process, which has just said `readyok`, has fallen back from a setting.
-    pub fn ensure_no_fallback(&self, process: &Process) -> Result<()> {
+    /// Fails if the process, which has just said `readyok`, has fallen back from a setting or may have loaded another file.
+    pub fn ensure_as_probed(&self, process: &Process) -> Result<()> {
+        self.files.ensure_unchanged()?;
         self.refuse(self.find_fallback(&process.take_complaints()).as_deref())
     }
 

@@ -31,7 +31,7 @@ impl<'a> Player<'a> {
             }
             Err(fault) => Ok(Err(fault)),
             Ok(()) => {
-                self.engine.ensure_no_fallback(&self.process)?;
+                self.engine.ensure_as_probed(&self.process)?;
                 // Idaten reloads its network before each game. Not checked in tuning, where options may change its
                 // scale.
                 if let Some(old) = self.engine.network.as_ref().filter(|_| options.is_empty()) {
