@@ -172,7 +172,7 @@ mod tests {
     fn threads_see_each_others_corrections_until_all_have_cleared_their_parts() {
         let (shared, start) = (SharedCorrectionHistory::new(3).unwrap(), Position::startpos());
         let [mut ours, theirs] = [(); 2].map(|()| bytemuck::zeroed_box::<ContinuationCorrectionHistory>());
-        let entries = shared.view(3).prefetch(&ours, start.board(), &[PieceTo::NONE; 4]);
+        let entries = shared.view(3).prefetch(&ours, start.board(), &[PieceTo::NONE; 3]);
         entries.update(&mut ours, 100);
         assert_eq!([entries.sum(&ours), entries.sum(&theirs)], [800, 600]);
         (0..3).for_each(|part| shared.clear_part(part));

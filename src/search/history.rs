@@ -133,8 +133,8 @@ impl Histories {
 
     #[inline(always)]
     pub fn update_continuation(&mut self, previous: &PreviousMoves, quiet: QuietIndex, bonus: i32) {
-        // The moves 4 and 6 plies back say less about this one than the last two.
-        for (&earlier, bonus) in previous.iter().zip([bonus, bonus, bonus / 2, bonus * 5 / 8]) {
+        // The move 4 plies back says less about this one than the last two.
+        for (&earlier, bonus) in previous.iter().zip([bonus, bonus, bonus / 2]) {
             if earlier != PieceTo::NONE {
                 self.continuation[earlier.index()].0[usize::from(quiet.continuation)].update(bonus);
             }

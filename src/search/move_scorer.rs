@@ -22,7 +22,7 @@ pub(super) struct MoveScorer<'a> {
 impl MoveScorer<'_> {
     #[inline(always)]
     pub fn score_captures<S: Simd>(&self, simd: S, board: &Board, list: &mut ScoredMoves) {
-        let (history, promotions) = (self.history, self.promotions);
+        let (history, promotions, bonus) = (self.history, self.promotions, self.params.order_capture_promotion());
         simd.run(
             #[inline(always)]
             move || {
@@ -30,7 +30,7 @@ impl MoveScorer<'_> {
                 board.generate_captures(promotions, &mut list.moves);
                 list.score_all(
                     #[inline(always)]
-                    |mv| capture_score(board, history, mv),
+                    |mv| capture_score(board, history, mv) + bonus * i32::from(mv.is_promotion()),
                 );
             },
         );
@@ -87,7 +87,7 @@ impl MoveScorer<'_> {
                         let score = ((i32::from(main[bucket.index()][from.index()][to])
                             * self.params.order_main_history())
                             >> 4)
-                            + (continuation(0) + continuation(1) + continuation(2) + continuation(3))
+                            + (continuation(0) + continuation(1) + continuation(2))
                             + threat_weights[bucket.index()] * piece_value(piece.kind())
                             + i32::from(mv.is_promotion()) * self.params.order_promotion();
                         let is_safe_check = checks[piece.kind()].contains(to)
@@ -106,7 +106,7 @@ impl MoveScorer<'_> {
         simd: S,
         board: &Board,
         attacked: &Lanes,
-        continuations: [&PieceToHistory; 4],
+        continuations: [&PieceToHistory; 3],
         list: &mut ScoredMoves,
     ) {
         let (us, threats, params) = (board.side_to_move(), self.threats, self.params);
@@ -127,10 +127,8 @@ impl MoveScorer<'_> {
         for kind in board.hand(us).kinds() {
             let continuation = |back: usize| continuations[back].row(Piece::new(us, kind), true);
             let main = |bucket: usize| &main[bucket][Square::COUNT + kind.index()];
-            let ([a, b, c, d], main) = (
-                [continuation(0), continuation(1), continuation(2), continuation(3)],
-                [main(0), main(1), main(2), main(3)],
-            );
+            let ([a, b, c], main) =
+                ([continuation(0), continuation(1), continuation(2)], [main(0), main(1), main(2), main(3)]);
             let (value, penalty) =
                 (in_units(piece_value(kind)), in_units(params.order_pawn_drop()) * i16::from(kind == PieceKind::Pawn));
             let mut scores = [0; Square::COUNT];
@@ -138,7 +136,7 @@ impl MoveScorer<'_> {
                 let main = by_bucket(at, [main[0][at], main[1][at], main[2][at], main[3][at]]);
                 let continuation = |row: &Lanes| in_units(row[at].into());
                 scores[at] = ((i32::from(main) * i32::from(main_weight as i16)) >> 16) as i16
-                    + (continuation(a) + continuation(b) + continuation(c) + continuation(d))
+                    + (continuation(a) + continuation(b) + continuation(c))
                     + by_bucket(at, threat_weights) * value
                     - penalty;
             }
@@ -208,7 +206,7 @@ mod tests {
     fn every_quiet_move_comes_once_in_order_with_the_score_that_its_counters_give() {
         let (mut random, mut history, params) =
             (Random::new(1), bytemuck::zeroed_box::<Histories>(), Params::default());
-        let previous = [3, 17, 40, 77]
+        let previous = [3, 17, 40]
             .map(|at| PieceTo::new(Piece::new(Color::Black, PieceKind::ALL[at % 14]), Square::from_index(at).unwrap()));
         let starts =
             ["R8/2K1S1SSk/4B4/9/9/9/9/9/1L1L1L3 b RBGSNLP3g3n17p 1", "4k4/9/4p4/9/9/9/4P4/9/4K4 w 2G2NLrb2s2l 1"];

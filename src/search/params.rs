@@ -61,82 +61,87 @@ impl Params {
 
 // Margins are values, reductions are in 1024ths of a ply, and counts of moves are in sixteenths.
 params! {
-    aspiration_window: 32, 5, 80;
+    aspiration_window: 40, 5, 80;
 
     solver_attack_share: 48, 0, 128;
     solver_defence_share: 12, 0, 64;
 
     razor_base: 357, 50, 900;
     razor_per_depth_squared: 241, 50, 700;
-    reverse_futility_per_depth: 119, 40, 220;
+    reverse_futility_per_depth: 137, 40, 220;
+    reverse_futility_per_correction: 12, 0, 32;
     reverse_futility_improving: 58, 0, 250;
     null_margin_base: 328, 0, 700;
     null_margin_per_depth: 20, 0, 60;
     null_reduction_base: 4798, 2048, 8192;
     null_reduction_per_depth: 340, 128, 640;
-    probcut_margin: 186, 60, 500;
+    probcut_margin: 219, 60, 500;
     tt_probcut_margin: 450, 100, 1200;
 
-    late_move_base: 59, 16, 192;
-    late_move_per_depth_squared: 21, 8, 48;
+    late_move_base: 65, 16, 192;
+    late_move_per_depth_squared: 18, 8, 48;
     late_move_per_piece: 15, 0, 64;
-    futility_base: 104, -100, 400;
+    futility_base: 20, -200, 300;
+    futility_per_piece: 12, 0, 36;
     futility_per_depth: 120, 40, 300;
-    futility_promotion: 233, 0, 600;
+    futility_promotion: 202, 0, 600;
     capture_futility_base: 398, 50, 900;
     capture_futility_per_depth: 259, 60, 500;
-    capture_futility_per_history: 31, 0, 100;
+    capture_futility_per_history: 27, 0, 100;
     history_pruning_per_depth: 5117, 1000, 10000;
-    history_per_pruning_ply: 6091, 2000, 14000;
-    quiet_see_per_depth_squared: 50, 5, 150;
+    history_per_pruning_ply: 5351, 2000, 14000;
+    quiet_see_per_depth_squared: 57, 5, 150;
     capture_see_per_depth: 304, 60, 600;
-    quiescence_futility: 322, 50, 700;
+    quiescence_futility: 257, 50, 700;
     quiescence_see: 134, 0, 600;
 
     singular_margin: 20, 6, 64;
-    double_extension_margin: 24, 0, 150;
+    double_extension_margin: 31, 0, 150;
     deeper_margin: 53, 10, 200;
     hindsight_gain: -5, -300, 400;
     hindsight_loss: 139, -100, 700;
-    reduction_scale: 471, 250, 750;
+    reduction_scale: 421, 250, 750;
     reduction_base: 1515, 0, 3000;
     reduction_not_improving: 391, 0, 1500;
-    reduction_cut_node: 1651, 0, 3500;
+    reduction_cut_node: 1514, 0, 3500;
     reduction_many_cutoffs: 804, 0, 2048;
-    reduction_per_gap: 44, 0, 120;
-    reduction_tt_capture: 839, 0, 2400;
+    reduction_per_gap: 33, 0, 120;
+    reduction_tt_capture: 955, 0, 2400;
     reduction_tt_pv: 1000, 0, 2500;
-    reduction_tt_pv_support: 450, 0, 1500;
+    reduction_tt_pv_support: 504, 0, 1500;
     reduction_pv: 567, 0, 2048;
-    reduction_per_move: 37, 0, 100;
+    reduction_per_move: 41, 0, 100;
     reduction_per_history: 123, 20, 300;
+    reduction_killer: 700, 0, 2048;
     reduction_capture: 1047, 0, 2500;
     reduction_check: 703, 0, 2500;
     reduction_near_king: 623, 0, 2048;
-    reduction_threat: 967, 0, 2500;
+    reduction_threat: 1098, 0, 2500;
+    reduction_board_threat: 600, 0, 2048;
     reduction_guard: 448, 0, 2048;
 
     check_order_bonus: 15827, 0, 36000;
     order_main_history: 24, 8, 48;
-    order_promotion: 4797, 0, 16000;
-    order_pawn_drop: 761, -3000, 6000;
-    order_interposition: 8, 0, 32;
+    order_promotion: 5677, 0, 16000;
+    order_capture_promotion: 1200, 0, 4000;
+    order_pawn_drop: 236, -3000, 6000;
+    order_interposition: 7, 0, 32;
     order_threatened_to: 3, 0, 20;
     order_hanging_drop: 19, 0, 50;
-    order_threatened_from: 7, 0, 26;
+    order_threatened_from: 8, 0, 26;
 
-    bonus_per_depth: 309, 60, 700;
+    bonus_per_depth: 332, 60, 700;
     bonus_per_move: 57, 0, 150;
     bonus_limit: 2015, 800, 4000;
-    capture_bonus: 22, 4, 48;
+    capture_bonus: 24, 4, 48;
     malus_per_depth: 578, 100, 1100;
     malus_limit: 1516, 600, 3000;
     post_lmr_bonus: 765, 0, 3000;
     eval_diff_bonus: 3, 0, 8;
-    tempo: 17, -100, 150;
+    tempo: 7, -100, 150;
     history_kept: 10, 0, 16;
-    correction_weight: 98, 0, 200;
-    correction_rate: 36, 4, 80;
+    correction_weight: 106, 0, 200;
+    correction_rate: 31, 4, 80;
     fail_low_bonus_per_depth: 167, 0, 400;
     fail_low_margin: 156, 0, 600;
 }

@@ -21,7 +21,6 @@ use crate::types::{Color, Move, Value};
 /// Reductions are fractional: this is one ply.
 const ONE_PLY: i32 = 1024;
 const SINGULAR_DEPTH: i32 = 6;
-const CHECK_EXTENSION_DEPTH: i32 = 6;
 /// Only this many of a node's quiet moves, and of its captures, get a history malus.
 const MOST_PENALISED: usize = 32;
 
@@ -158,9 +157,11 @@ fn search_node<N: NodeType>(
             }
 
             // Step 7. Reverse futility pruning: this far ahead, the opponent will not catch up in the depth that is left.
+            // A large correction marks an evaluation that is hard to trust.
             let margin = params.reverse_futility_per_depth() * depth
+                + params.reverse_futility_per_correction() * (static_eval - raw_eval).abs() / 16
                 - params.reverse_futility_improving() * i32::from(eval_has_risen);
-            if !tt_pv && depth < 12 && eval - margin.max(0) >= beta && (tt_move.is_none() || tt_capture) {
+            if !tt_pv && depth < 12 && eval - margin.max(0) >= beta {
                 return beta + (eval - beta) / 3;
             }
 
@@ -184,7 +185,7 @@ fn search_node<N: NodeType>(
 
             // Step 9. ProbCut: a capture that beats beta by a margin at a low depth would beat beta at this one.
             let probcut_beta = beta + params.probcut_margin();
-            if depth >= 4
+            if depth >= 3
                 && (tt.value == NO_VALUE || tt.value >= probcut_beta)
                 && let Some((mv, value)) = probcut(w, board, tt_move, probcut_beta, depth - 4, ply, cut_node)
             {
@@ -210,6 +211,10 @@ fn search_node<N: NodeType>(
     // Late move pruning allows more moves for each piece in hand, since each brings more good ones.
     let pieces_in_hand = board.hand(us).piece_count().min(6) as i32;
     let late_move_base = params.late_move_base() + params.late_move_per_piece() * pieces_in_hand;
+
+    // The more pieces both sides hold, the further one quiet move can shift the value.
+    let all_in_hand = (board.hand(us).piece_count() + board.hand(!us).piece_count()).min(16) as i32;
+    let futility_base = params.futility_base() + params.futility_per_piece() * all_in_hand;
 
     let mut picker = MovePicker::all(tt_move, w.stack[ply].killer);
     let threats = Threats::new(simd, board);
@@ -257,7 +262,8 @@ fn search_node<N: NodeType>(
                 if !gives_check && !in_check && lmr_depth < 7 && static_eval + gain + margin <= alpha {
                     continue;
                 }
-                params.capture_see_per_depth() * depth
+                // The move's history decides up to about half of what it may lose.
+                params.capture_see_per_depth() * depth + (history_score / 32).clamp(-150 * depth, 150 * depth)
             } else {
                 // History pruning: this quiet move has kept failing in such positions.
                 if history_score < -params.history_pruning_per_depth() * depth {
@@ -267,11 +273,15 @@ fn search_node<N: NodeType>(
                 // Futility pruning: a quiet move will not close this gap.
                 let lmr_depth = lmr_depth + history_score / params.history_per_pruning_ply();
                 let futility_value = static_eval
-                    + params.futility_base()
+                    + futility_base
                     + params.futility_per_depth() * lmr_depth
                     + params.futility_promotion() * i32::from(mv.is_promotion());
                 if !in_check && lmr_depth < 10 && futility_value <= alpha {
                     best_value = best_value.max(futility_value);
+                    // The quiet moves that are left have worse histories, and so are more futile still.
+                    if move_count > 3 && !mv.is_promotion() {
+                        picker.skip_quiets();
+                    }
                     continue;
                 }
                 params.quiet_see_per_depth_squared() * lmr_depth.max(0).pow(2)
@@ -285,34 +295,31 @@ fn search_node<N: NodeType>(
 
         // Step 14. Extensions, up to twice the root depth so that they cannot explode.
         let mut new_depth = depth - 1;
-        if !N::ROOT && (ply as i32) < 2 * w.root.depth {
-            if Some(mv) == tt_move
-                && depth >= SINGULAR_DEPTH
-                && tt.depth >= depth - 3
-                && tt.bound.is_lower()
-                && is_estimate(tt.value)
-            {
-                // Search this node again at half depth without the TT move, against a bound a little below its value.
-                let singular_beta = tt.value - params.singular_margin() * depth / 16;
-                w.stack[ply].excluded = Some(mv);
-                let value = search::<NonPv>(w, board, singular_beta - 1, singular_beta, (depth - 1) / 2, ply, cut_node);
-                w.stack[ply].excluded = None;
+        if !N::ROOT
+            && (ply as i32) < 2 * w.root.depth
+            && Some(mv) == tt_move
+            && depth >= SINGULAR_DEPTH
+            && tt.depth >= depth - 3
+            && tt.bound.is_lower()
+            && is_estimate(tt.value)
+        {
+            // Search this node again at half depth without the TT move, against a bound a little below its value.
+            let singular_beta = tt.value - params.singular_margin() * depth / 16;
+            w.stack[ply].excluded = Some(mv);
+            let value = search::<NonPv>(w, board, singular_beta - 1, singular_beta, (depth - 1) / 2, ply, cut_node);
+            w.stack[ply].excluded = None;
 
-                if w.stopped || (value >= singular_beta.max(beta) && is_estimate(value)) {
-                    // Multi-cut: a second move also beats beta.
-                    return value;
-                } else if value < singular_beta {
-                    // Singular extension, and double extension: only the TT move holds the value. If it then fails,
-                    // the other moves are searched a ply deeper too.
-                    new_depth += 1 + i32::from(!N::PV && value < singular_beta - params.double_extension_margin());
-                    depth += 1;
-                } else if tt.value >= beta || cut_node {
-                    // Negative extension: other moves do as well, so little hangs on this one.
-                    new_depth -= 2;
-                }
-            } else if gives_check && depth >= CHECK_EXTENSION_DEPTH && see_ge(simd, board, mv, 0) {
-                // Check extension. Drops make checks endless, so only those that lose no material get it.
-                new_depth += 1;
+            if w.stopped || (value >= singular_beta.max(beta) && is_estimate(value)) {
+                // Multi-cut: a second move also beats beta.
+                return value;
+            } else if value < singular_beta {
+                // Singular extension, and double extension: only the TT move holds the value. If it then fails,
+                // the other moves are searched a ply deeper too.
+                new_depth += 1 + i32::from(!N::PV && value < singular_beta - params.double_extension_margin());
+                depth += 1;
+            } else if tt.value >= beta || cut_node {
+                // Negative extension: other moves do as well, so little hangs on this one.
+                new_depth -= 2;
             }
         }
 
@@ -345,17 +352,19 @@ fn search_node<N: NodeType>(
             reduction -= (params.reduction_tt_pv() + params.reduction_tt_pv_support() * tt_support) * i32::from(tt_pv);
             reduction -= params.reduction_pv() * i32::from(N::PV);
 
-            // Flatten the curve for late moves, of which shogi has many, and follow the history score.
+            // Flatten the curve for late moves, of which shogi has many, and follow the history score and the killer.
             reduction -= params.reduction_per_move() * move_count.min(40);
             reduction -= params.reduction_per_history() * history_score / 1024;
+            reduction -= params.reduction_killer() * i32::from(Some(mv) == w.stack[ply].killer);
 
-            // Reduce forcing moves less: captures, checks, moves beside the enemy king, and drops that attack a piece.
+            // Reduce forcing moves less: captures, checks, moves beside the enemy king, and quiet ones that attack a piece.
             reduction -= params.reduction_capture() * i32::from(!is_quiet);
             if gives_check {
                 reduction -= params.reduction_check();
             } else {
                 reduction -= params.reduction_near_king() * i32::from(lands_beside_king(board, mv, !us));
-                reduction -= params.reduction_threat() * i32::from(is_attacking_drop(board, mv));
+                let threat = if mv.is_drop() { params.reduction_threat() } else { params.reduction_board_threat() };
+                reduction -= threat * i32::from(is_quiet && attacks_a_piece(board, mv));
             }
             // Likewise a defensive drop beside our own king.
             let guards_king = mv.is_drop() && !in_check && lands_beside_king(board, mv, us);
@@ -442,8 +451,9 @@ fn search_node<N: NodeType>(
             w.stack[ply].killer = Some(mv);
             let bonus = bonus + params.bonus_per_move() * quiets_searched.len() as i32;
             w.history.update_quiet(&previous, QuietIndex::new(board, threats.bucket(mv), mv), bonus);
-            for &quiet in &quiets_searched {
-                w.history.update_quiet(&previous, quiet, -malus);
+            // A late move was searched less deeply, so its failure says less.
+            for (&quiet, place) in quiets_searched.iter().zip(0..) {
+                w.history.update_quiet(&previous, quiet, -malus * 10 / (8 + place));
             }
         }
         for &mv in &captures_searched {
@@ -538,9 +548,9 @@ fn lands_beside_king(board: &Board, mv: Move, color: Color) -> bool {
     board.king(color).is_some_and(|king| attacks::king(king).contains(mv.to()))
 }
 
-/// Whether it is a drop that attacks more than a pawn.
+/// Whether the piece attacks more than a pawn from where it lands.
 #[inline(always)]
-fn is_attacking_drop(board: &Board, mv: Move) -> bool {
+fn attacks_a_piece(board: &Board, mv: Move) -> bool {
     let targets = board.pieces(!board.side_to_move()) & !board.group(Group::Pawns);
-    mv.is_drop() && (attacks::of(board.moved_piece(mv), mv.to(), board.occupied()) & targets).any()
+    (attacks::of(board.landing_piece(mv), mv.to(), board.occupied()) & targets).any()
 }

@@ -67,7 +67,7 @@ fn qsearch_node<N: NodeType>(
             if !tt.is_hit() {
                 w.tt.store(key, ply, TtEntry::new(None, best_value, raw_eval, DEPTH_QS, Bound::Lower, tt.is_pv));
             }
-            return if is_estimate(beta) { (best_value + beta) / 2 } else { best_value };
+            return best_value;
         }
         alpha = alpha.max(best_value);
     }

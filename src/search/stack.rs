@@ -9,7 +9,7 @@ use crate::types::score::MAX_PLY;
 use crate::types::{Move, Value};
 
 /// How many entries come before the root's, so that looking back needs no test.
-const LOOK_BACK: usize = 7;
+const LOOK_BACK: usize = 5;
 
 #[derive(Clone, Copy)]
 pub(super) struct StackEntry {
@@ -62,7 +62,7 @@ impl Stack {
     #[inline(always)]
     pub fn previous_moves(&self, ply: usize, distance: usize) -> PreviousMoves {
         let before = |earlier| self.back(ply, distance + earlier).piece_to;
-        [before(1), before(2), before(4), before(6)]
+        [before(1), before(2), before(4)]
     }
 }
 

@@ -59,5 +59,5 @@ impl PieceTo {
     }
 }
 
-/// The moves 1, 2, 4 and 6 plies before, whose continuation histories a node uses.
-pub(super) type PreviousMoves = [PieceTo; 4];
+/// The moves 1, 2 and 4 plies before, whose continuation histories a node uses.
+pub(super) type PreviousMoves = [PieceTo; 3];

@@ -151,6 +151,6 @@ fn records_and_matches_give_their_scores_and_an_engine_gives_the_rest() {
     lab.run(&format!("data rescore plain -o b.shard --nodes 500 --engine {idaten}"), 0);
     assert!(matches!(scores(games(&lab, "b.shard"))[..], [-300..300, _, _, (500..)]));
 
-    lab.run(&format!("match -engine nodes=50 -engine nodes=60 -each {idaten} -rounds 1 -out m"), 0);
+    lab.run(&format!("match -engine nodes=50 -engine nodes=2000 -each {idaten} -rounds 1 -out m"), 0);
     assert_eq!(lab.json("data stats m")["games"], 2);
 }
