@@ -289,13 +289,10 @@ impl Analyser for Engine {
     /// It keeps the network and option files that it has read, so that all of a run's reviews are by one engine.
     fn new_game(&mut self) -> Result<(), EngineError> {
         self.stop();
-        let Some(Prepared { options, chosen, resources }) = self.prepared.take_if(|_| self.is_current) else {
-            return self.prepare().map(drop);
-        };
-        self.is_current = false;
-        let old = Some((resources, options.clone()));
-        let resources = Resources::new(old, true, &options, tier()?, &chosen.evaluation, &mut Vec::new())?;
-        (self.prepared, self.is_current) = (Some(Prepared { options, chosen, resources }), true);
+        match &mut self.prepared {
+            Some(prepared) if self.is_current => prepared.resources.new_game(),
+            _ => drop(self.prepare()?),
+        }
         Ok(())
     }
 

@@ -58,6 +58,14 @@ impl Resources {
         Ok(resources)
     }
 
+    /// Forgets earlier searches, once they have ended.
+    pub fn new_game(&mut self) {
+        self.pool.wait();
+        if self.content != TableContent::Empty {
+            self.clear();
+        }
+    }
+
     pub fn begin_search(&mut self, is_full_strength: bool) {
         if std::mem::take(&mut self.is_lent) {
             self.pool.wait();

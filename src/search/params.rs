@@ -92,6 +92,8 @@ params! {
     history_per_pruning_ply: 5351, 2000, 14000;
     quiet_see_per_depth_squared: 57, 5, 150;
     capture_see_per_depth: 304, 60, 600;
+    capture_see_history_limit: 150, 0, 300;
+    history_per_see: 32, 12, 100;
     quiescence_futility: 257, 50, 700;
     quiescence_see: 134, 0, 600;
 
@@ -136,6 +138,7 @@ params! {
     capture_bonus: 24, 4, 48;
     malus_per_depth: 578, 100, 1100;
     malus_limit: 1516, 600, 3000;
+    malus_half_life: 8, 3, 20;
     post_lmr_bonus: 765, 0, 3000;
     eval_diff_bonus: 3, 0, 8;
     tempo: 7, -100, 150;

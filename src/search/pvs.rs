@@ -209,12 +209,11 @@ fn search_node<N: NodeType>(
     }
 
     // Late move pruning allows more moves for each piece in hand, since each brings more good ones.
-    let pieces_in_hand = board.hand(us).piece_count().min(6) as i32;
-    let late_move_base = params.late_move_base() + params.late_move_per_piece() * pieces_in_hand;
+    let [our_hand, their_hand] = [board.hand(us).piece_count() as i32, board.hand(!us).piece_count() as i32];
+    let late_move_base = params.late_move_base() + params.late_move_per_piece() * our_hand.min(6);
 
     // The more pieces both sides hold, the further one quiet move can shift the value.
-    let all_in_hand = (board.hand(us).piece_count() + board.hand(!us).piece_count()).min(16) as i32;
-    let futility_base = params.futility_base() + params.futility_per_piece() * all_in_hand;
+    let futility_base = params.futility_base() + params.futility_per_piece() * (our_hand + their_hand).min(16);
 
     let mut picker = MovePicker::all(tt_move, w.stack[ply].killer);
     let threats = Threats::new(simd, board);
@@ -263,7 +262,8 @@ fn search_node<N: NodeType>(
                     continue;
                 }
                 // The move's history decides up to about half of what it may lose.
-                params.capture_see_per_depth() * depth + (history_score / 32).clamp(-150 * depth, 150 * depth)
+                let limit = params.capture_see_history_limit() * depth;
+                params.capture_see_per_depth() * depth + (history_score / params.history_per_see()).clamp(-limit, limit)
             } else {
                 // History pruning: this quiet move has kept failing in such positions.
                 if history_score < -params.history_pruning_per_depth() * depth {
@@ -453,7 +453,7 @@ fn search_node<N: NodeType>(
             w.history.update_quiet(&previous, QuietIndex::new(board, threats.bucket(mv), mv), bonus);
             // A late move was searched less deeply, so its failure says less.
             for (&quiet, place) in quiets_searched.iter().zip(0..) {
-                w.history.update_quiet(&previous, quiet, -malus * 10 / (8 + place));
+                w.history.update_quiet(&previous, quiet, -malus * 10 / (params.malus_half_life() + place));
             }
         }
         for &mv in &captures_searched {

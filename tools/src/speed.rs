@@ -159,8 +159,9 @@ impl Plan {
             let start = Instant::now();
             let mut process = engine.start(Default::default(), stop)?;
             process.get_ready(engine.spec.timeout).with_context(|| format!("cannot start {}", engine.name))?;
-            engine.ensure_as_probed(&process)?;
-            running.push((process, Sample { starting: start.elapsed(), ..Sample::default() }));
+            let starting = start.elapsed();
+            engine.ensure_as_probed(&mut process)??;
+            running.push((process, Sample { starting, ..Sample::default() }));
         }
         for (number, position) in self.positions.iter().enumerate() {
             for turn in 0..engines.len() {
@@ -186,7 +187,7 @@ impl Plan {
         // Engines clear their hash on one of these two, which must not be timed.
         process.send("usinewgame");
         process.get_ready(spec.timeout)?;
-        engine.ensure_as_probed(process)?;
+        engine.ensure_as_probed(process)??;
         if let Some(depth) = self.perft {
             let deadline = Deadline::after(spec.timeout);
             process.send(&format!("{position}\ngo perft {depth}"));

@@ -140,15 +140,15 @@ impl CountedGames {
     fn find(&self, id: &GameId, is_open: bool) -> Option<GameId> {
         let from = |trail: &str, place: &str| self.games.range(GameId { trail: trail.into(), place: place.into() }..);
         let is_distinctive = |trail: &str| trail.len() >= HASH_DIGITS + 3 * DISTINCTIVE_MOVES;
+        let is_here =
+            |known: &GameId, shared: &str| known.place == id.place || id.place.is_empty() || is_distinctive(shared);
         let with_trail = |trail: &str| {
-            [id.place.as_str(), ""].into_iter().filter_map(|place| from(trail, place).next()).find(|(known, _)| {
-                let is_anywhere = known.place.is_empty() || id.place.is_empty() || is_distinctive(trail);
-                known.trail == trail && (known.place == id.place || is_anywhere)
-            })
+            let mut candidates = [id.place.as_str(), ""].into_iter().filter_map(|place| from(trail, place).next());
+            candidates.find(|(known, _)| known.trail == trail && (known.place.is_empty() || is_here(known, trail)))
         };
         let longer = || {
             let mut longer = from(&id.trail, "").take_while(|(known, _)| is_open && known.trail.starts_with(&id.trail));
-            longer.find(|(known, _)| known.place == id.place || id.place.is_empty() || is_distinctive(&id.trail))
+            longer.find(|(known, _)| is_here(known, &id.trail))
         };
         let shorter = || {
             let mut found =

@@ -160,14 +160,11 @@ fn plan_datagen(args: &datagen::Args, shards: Option<u32>, mut typed: Typed, bun
     let began_by_material = args.network.eval_file.is_none() && recorded.is_some_and(|it| it["network"].is_null());
     let (starts, mut side_files) = (args.start_list()?, BTreeMap::new());
     let shards_made = args.out.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let evaluator = match args.first_default(&Vec::from_iter(shards_made), starts.as_ref())? {
-        _ if began_by_material => Evaluator::material(),
-        Some(evaluator) => {
-            arguments.extend(args.network.file().map(|_| format!("--fv-scale={}", datagen::FIRST_FV_SCALE)));
-            evaluator
-        }
-        None => args.network.evaluator()?,
+    let (evaluator, scale_flag) = match began_by_material {
+        true => (Evaluator::material(), None),
+        false => args.evaluator(&Vec::from_iter(shards_made), starts.as_ref())?,
     };
+    arguments.extend(scale_flag);
     let is_material = evaluator.name == Evaluator::material().name;
     arguments.extend(is_material.then(|| format!("--eval-file={}", datagen::MATERIAL)));
     if let Some(file) = &args.starts {

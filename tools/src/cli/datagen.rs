@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::value_parser;
-use idaten::unstable::ShapeHint;
+use idaten::unstable::{LoadedNetwork, ShapeHint};
 
 use super::flags::{MAX_GAMES, MAX_NODES, ThreadFlags};
 use super::terminal::{print_figures, with_progress};
@@ -13,7 +13,7 @@ use crate::stop::Stop;
 
 pub const MATERIAL: &str = "<material>";
 /// What a shard of the first release was played with, unless another was named.
-pub const FIRST_FV_SCALE: i32 = 16;
+const FIRST_FV_SCALE: i32 = 16;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -76,18 +76,24 @@ impl Args {
         self.starts.as_deref().map(StartList::read).transpose()
     }
 
-    /// The first release's default, if one of these shards began with it. A shard goes on as it began.
-    pub fn first_default(&self, shards: &[PathBuf], starts: Option<&StartList>) -> Result<Option<Evaluator>> {
+    /// What to play with, and any flag that a worker needs for its scale. A shard goes on as it began, and the
+    /// first release had other defaults.
+    pub fn evaluator(&self, shards: &[PathBuf], starts: Option<&StartList>) -> Result<(Evaluator, Option<String>)> {
         let NetworkFlags { eval_file, eval_shape, fv_scale } = &self.network;
-        let evaluator = match self.network.file() {
-            Some(file) if fv_scale.is_none() && shards.iter().any(|shard| shard.is_file()) => {
-                Evaluator::load(file, eval_shape.unwrap_or_default(), Some(FIRST_FV_SCALE))?
-            }
-            None if eval_file.is_none() => Evaluator::material(),
-            _ => return Ok(None),
+        let has_begun = |evaluator: &Evaluator| {
+            let datagen = self.datagen(evaluator, starts);
+            shards.iter().any(|shard| datagen.has_begun(shard))
         };
-        let has_begun = shards.iter().any(|shard| self.datagen(&evaluator, starts).has_begun(shard));
-        Ok(has_begun.then_some(evaluator))
+        if let Some(file) = self.network.file().filter(|_| fv_scale.is_none()) {
+            let loaded = LoadedNetwork::at(file, eval_shape.unwrap_or_default())?;
+            let first = Evaluator::of(&loaded, Some(FIRST_FV_SCALE))?;
+            return Ok(match has_begun(&first) {
+                true => (first, Some(format!("--fv-scale={FIRST_FV_SCALE}"))),
+                false => (Evaluator::of(&loaded, None)?, None),
+            });
+        }
+        let is_material = eval_file.is_none() && has_begun(&Evaluator::material());
+        Ok((if is_material { Evaluator::material() } else { self.network.evaluator()? }, None))
     }
 
     pub fn datagen<'a>(&self, evaluator: &'a Evaluator, starts: Option<&'a StartList>) -> Datagen<'a> {
@@ -97,8 +103,7 @@ impl Args {
 
 pub fn run(args: Args, stop: &Stop) -> Result<()> {
     let starts = args.start_list()?;
-    let first_default = args.first_default(std::slice::from_ref(&args.out), starts.as_ref())?;
-    let evaluator = first_default.map_or_else(|| args.network.evaluator(), Ok)?;
+    let (evaluator, _) = args.evaluator(std::slice::from_ref(&args.out), starts.as_ref())?;
     let datagen = args.datagen(&evaluator, starts.as_ref());
     print_totals(with_progress(stop, |monitor| datagen.run(&args.out, args.threads.count(), monitor))?, args.json)
 }

@@ -10,7 +10,7 @@ use idaten::Rules;
 use super::complaint::{Complaint, settings_in};
 use super::files::{Files, Lookup};
 use super::options::UsiOption;
-use super::{Edition, Process, ProcessOptions, Spec, wrapped};
+use super::{Edition, Fault, Process, ProcessOptions, Spec, wrapped};
 use crate::stop::Stop;
 
 /// Names the folder of an Idaten's installed networks.
@@ -184,7 +184,18 @@ impl Engine {
     }
 
     /// Fails if the process, which has just said `readyok`, has fallen back from a setting or may have loaded another file.
-    pub fn ensure_as_probed(&self, process: &Process) -> Result<()> {
+    /// The inner error is the process's own.
+    pub fn ensure_as_probed(&self, process: &mut Process) -> Result<Result<(), Fault>> {
+        self.ensure_settings_hold(process)?;
+        // Idaten reloads its network before each game, and may have one that no option names.
+        let Some(old) = &self.network else { return Ok(Ok(())) };
+        let now = process.network(self.spec.timeout);
+        ensure!(now.iter().all(|now| now == old), "the network of {} has changed since this run began", self.name);
+        Ok(now.map(drop))
+    }
+
+    /// The part of that which also holds in tuning, where options may change a network's scale.
+    pub fn ensure_settings_hold(&self, process: &Process) -> Result<()> {
         self.files.ensure_unchanged()?;
         self.refuse(self.find_fallback(&process.take_complaints()).as_deref())
     }

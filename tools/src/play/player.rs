@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use idaten::{Move, Position};
 
 use crate::engine::{BestMove, Deadline, Engine, Fault, Process, ProcessOptions};
@@ -31,16 +31,10 @@ impl<'a> Player<'a> {
             }
             Err(fault) => Ok(Err(fault)),
             Ok(()) => {
-                self.engine.ensure_as_probed(&self.process)?;
-                // Idaten reloads its network before each game. Not checked in tuning, where options may change its
-                // scale.
-                if let Some(old) = self.engine.network.as_ref().filter(|_| options.is_empty()) {
-                    match self.process.network(self.engine.spec.timeout) {
-                        Ok(now) => {
-                            ensure!(now == *old, "the network of {} has changed since this run began", self.engine.name)
-                        }
-                        Err(fault) => return Ok(Err(fault)),
-                    }
+                if !options.is_empty() {
+                    self.engine.ensure_settings_hold(&self.process)?;
+                } else if let Err(fault) = self.engine.ensure_as_probed(&mut self.process)? {
+                    return Ok(Err(fault));
                 }
                 self.process.send("usinewgame");
                 Ok(Ok(()))

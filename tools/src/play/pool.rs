@@ -56,6 +56,7 @@ impl<'a> Worker<'a> {
         let ensure_unchanged = || engines.iter().try_for_each(|engine| engine.files.ensure_unchanged());
         for _ in 0..MAX_TRIES {
             self.note(Level::Trace, format!("{title}: starting"));
+            // A changed file must be named before it can make an engine fail to start.
             ensure_unchanged()?;
             let (before, start) = (self.stall.poll(), Instant::now());
             let game = self.play_once(round, opening, participants)?;

@@ -24,21 +24,21 @@ impl Evaluator {
 
     /// `fv_scale` sets the scale of the scores, for a file that holds none of its own. `None` is automatic.
     pub fn load(path: &Path, shape: ShapeHint, fv_scale: Option<i32>) -> Result<Self> {
-        Self::of(LoadedNetwork::at(path, shape)?, fv_scale)
+        Self::of(&LoadedNetwork::at(path, shape)?, fv_scale)
     }
 
     pub fn built_in() -> Result<Self> {
-        Self::of(LoadedNetwork::built_in()?, None)
+        Self::of(&LoadedNetwork::built_in()?, None)
     }
 
-    fn of(loaded: LoadedNetwork, fv_scale: Option<i32>) -> Result<Self> {
+    pub fn of(loaded: &LoadedNetwork, fv_scale: Option<i32>) -> Result<Self> {
         let mut name = format!("sha256:{} {}", loaded.sha256()?, loaded.fv_scale(fv_scale).0);
         // A network with layer stacks also depends on its bucket rule and progress weights.
         if loaded.network.shape().rule().stacks() > 1 {
             name += &format!(" {}", loaded.network.shape());
             name.extend(loaded.progress_sha256.iter().map(|hash| format!(" sha256:{hash}")));
         }
-        Ok(Self { evaluation: loaded.evaluation(fv_scale), name, progress_file: loaded.progress_path })
+        Ok(Self { evaluation: loaded.evaluation(fv_scale), name, progress_file: loaded.progress_path.clone() })
     }
 }
 

@@ -71,7 +71,7 @@ impl Worker<'_> {
             Self::Network(player) => player.new_game(),
             Self::Engine(engine, process) => {
                 process.get_ready(engine.spec.timeout).with_context(|| format!("cannot start {}", engine.name))?;
-                engine.ensure_as_probed(process)?;
+                engine.ensure_as_probed(process)??;
                 process.send("usinewgame");
             }
         }

@@ -177,15 +177,17 @@ fn files_are_found_where_a_linked_engine_or_network_has_them() {
 fn a_network_that_is_replaced_ends_rescoring_and_a_speed_run() {
     let lab = Lab::new();
     std::fs::write(lab.path("a.shard"), include_bytes!("../data/games-v1.shard")).unwrap();
-    let engine = format!("'cmd={}' option.EvalDir=eval option.Delay=20 nodes=1", crate::common::scripted().display());
-    for (number, command) in
-        ["data rescore a.shard -o b.shard --concurrency 1", "speed --rounds 100"].iter().enumerate()
-    {
-        lab.write("eval/nn.bin", "weights");
-        let mut runner = lab.spawn(&format!("{command} --engine {engine} env.LOG=log{number}"));
-        wait_until(|| lab.read(&format!("log{number}")).contains("go nodes"));
-        lab.write("eval/nn.bin", "other weights");
-        assert_eq!(runner.0.wait().unwrap().code(), Some(1), "{command}");
+    let engine = format!("'cmd={}' option.Delay=20 nodes=1", crate::common::scripted().display());
+    // No option names an installed network.
+    for (kind, network) in [("named", "option.EvalDir=eval"), ("installed", "env.NETWORK=eval/nn.bin")] {
+        let rescore = format!("data rescore a.shard -o {kind}.shard --concurrency 1");
+        for (number, command) in [&rescore, "speed --rounds 100"].iter().enumerate() {
+            lab.write("eval/nn.bin", "weights");
+            let mut runner = lab.spawn(&format!("{command} --engine {engine} {network} env.LOG={kind}{number}"));
+            wait_until(|| lab.read(&format!("{kind}{number}")).contains("go nodes"));
+            lab.write("eval/nn.bin", "other weights");
+            assert_eq!(runner.0.wait().unwrap().code(), Some(1), "{command} {network}");
+        }
     }
     lab.refuses(&format!("data rescore a.shard -o c.shard --nodes 9 --engine {engine}"), 2, "its own limit");
 }

@@ -8,6 +8,7 @@
 //!   With `Once`, the fault removes that file.
 //!
 //! With `$ID`, it has that name and options for a book. At each `isready`, it says what the file `$SAY` holds.
+//! With `$NETWORK`, it is an Idaten whose `network` line is what that file holds.
 //! With `$BARE`, it declares no name and no option.
 //! It copies its input to `$LOG`. With `$LOCK`, it and a child that ignores `quit` hold that file while they live.
 
@@ -151,6 +152,10 @@ fn main() {
         match line.split(' ').collect::<Vec<_>>()[..] {
             ["usi"] if env::var_os("BARE").is_some() => println!("usiok"),
             ["usi"] if env::var_os("LIKE_YANEURAOU").is_some() => println!("{OPTIONS}\n{CLOCK_OPTIONS}\nusiok"),
+            ["usi"] if env::var_os("NETWORK").is_some() => {
+                println!("id name Idaten\n{OPTIONS}\noption name LS_BUCKET_MODE type string default <empty>\nusiok")
+            }
+            ["network"] => println!("network {}", fs::read_to_string(env::var("NETWORK").unwrap()).unwrap()),
             ["usi"] if env::var_os("ID").is_some() => {
                 println!("id name {}\n{OPTIONS}\n{BOOK_OPTIONS}\nusiok", env::var("ID").unwrap())
             }
