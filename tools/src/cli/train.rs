@@ -11,7 +11,7 @@ use super::terminal::{Usage, print_figures, with_progress};
 use crate::data::Inputs;
 use crate::report::{loss_page, trained_text};
 use crate::stop::Stop;
-use crate::train::{Architecture, Filter, Kind, Model, Recipe, Target, Training};
+use crate::train::{Architecture, Filter, Kind, Model, Recipe, Target, Training, Weighting};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -76,7 +76,7 @@ impl RecipeFlags {
             batch: batch as usize,
             rate,
             decay,
-            target: Target { result_weight, td_lambda, filter: Filter::Tactics },
+            target: Target { result_weight, td_lambda, filter: Filter::Tactics, weighting: Weighting::Volatility },
             seed,
         }
     }

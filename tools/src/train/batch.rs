@@ -139,7 +139,7 @@ impl Batch {
                 let probability = win_probability(slice.values[at]);
                 let error = probability - sample.target;
                 slice.loss += f64::from(error).powi(2);
-                value_gradients[at] = 2.0 * error * probability * (1.0 - probability) / EVAL_SCALE;
+                value_gradients[at] = 2.0 * error * probability * (1.0 - probability) / EVAL_SCALE * sample.weight();
             }
             if mirrors.is_some() {
                 dense.backward(&mut slice.activations, &value_gradients);

@@ -33,7 +33,7 @@ use optimiser::Optimiser;
 pub use quantise::quantisation_errors;
 use run::{Recent, Run};
 pub use sample::Sample;
-pub use target::{Filter, Target};
+pub use target::{Filter, Target, Weighting};
 pub use units::Units;
 
 use crate::data::Inputs;
@@ -53,9 +53,10 @@ impl Training {
     /// Trains in `dir`, from its checkpoint if it has one.
     pub fn run(self, inputs: &mut Inputs, dir: &Path, plot: Plotter, monitor: Monitor) -> Result<Trained> {
         let Self { start: model, mut recipe, threads, memory } = self;
-        // No flag sets the filter, so a run goes on with the one that it began with.
-        recipe.target.filter =
-            FOLDER.read_header::<Header>(dir).map_or(recipe.target.filter, |it| it.recipe.target.filter);
+        // No flag sets these, so a run goes on with those that it began with.
+        if let Ok(Target { filter, weighting, .. }) = FOLDER.read_header::<Header>(dir).map(|it| it.recipe.target) {
+            recipe.target = Target { filter, weighting, ..recipe.target };
+        }
         let (tier, architecture) = (Tier::chosen()?, model.architecture);
         let data_bytes = inputs.files.iter().map(|file| file.1).collect();
         let hashes = inputs

@@ -15,12 +15,18 @@ pub fn win_probability(value: f32) -> f32 {
     1.0 / (1.0 + libm::expf(-value / EVAL_SCALE))
 }
 
-/// A position in one cache line: the 12-bit BonaPiece indices of its pieces from the side to move's perspective, the 38
-/// others first, then its own king and the enemy's.
+/// A weight of one, in a sample's fixed point.
+const FULL_WEIGHT: u8 = 64;
+
+/// A position in one cache line, as BonaPiece indices from the side to move's perspective.
 #[derive(Clone, Copy)]
 pub struct Sample {
-    low_bytes: [u8; 40],
-    high_nibbles: [u8; 20],
+    /// The 38 pieces other than the kings have 12 bits each.
+    low_bytes: [u8; 38],
+    high_nibbles: [u8; 19],
+    /// Its own king and the enemy's, counted from `FE_END`.
+    kings: [u8; 2],
+    weight: u8,
     /// The target win probability.
     pub target: f32,
 }
@@ -30,16 +36,20 @@ const _: () = assert!(size_of::<Sample>() == 64);
 impl Sample {
     /// The board must have both kings and no more pieces than a set.
     pub fn new(board: &Board, target: f32) -> Self {
-        let (us, mut sample) = (board.side_to_move(), Self { low_bytes: [0; _], high_nibbles: [0; _], target });
+        let us = board.side_to_move();
+        let mut sample = Self { low_bytes: [0; _], high_nibbles: [0; _], kings: [0; _], weight: FULL_WEIGHT, target };
         let (view, mut slot) = (FeatureSet::Kp.indexer(board, us), absent_pieces(board));
         let mut set = |slot: usize, bona_piece: usize| {
             sample.low_bytes[slot] = bona_piece as u8;
-            sample.high_nibbles[slot % 20] |= ((bona_piece >> 8) as u8) << (slot / 20 * 4);
+            sample.high_nibbles[slot % 19] |= ((bona_piece >> 8) as u8) << (slot / 19 * 4);
         };
         for (square, piece) in board.placed() {
-            let is_king = piece.kind() == PieceKind::King;
-            set(if is_king { 38 + usize::from(piece.color() != us) } else { slot }, view.on_board(piece, square));
-            slot += usize::from(!is_king);
+            if piece.kind() == PieceKind::King {
+                sample.kings[usize::from(piece.color() != us)] = (view.on_board(piece, square) - FE_END) as u8;
+            } else {
+                set(slot, view.on_board(piece, square));
+                slot += 1;
+            }
         }
         for owner in Color::ALL {
             for (kind, count) in board.hand(owner).iter() {
@@ -50,12 +60,23 @@ impl Sample {
         sample
     }
 
+    /// With this weight in the gradient, up to 4.
+    pub fn weighted(self, weight: f32) -> Self {
+        Self { weight: (weight * f32::from(FULL_WEIGHT)).round() as u8, ..self }
+    }
+
+    pub fn weight(&self) -> f32 {
+        f32::from(self.weight) / f32::from(FULL_WEIGHT)
+    }
+
+    /// The kings come last.
     fn bona_pieces(&self) -> [u16; 40] {
-        let mut bona_pieces = self.low_bytes.map(u16::from);
-        for slot in 0..20 {
-            bona_pieces[slot] |= u16::from(self.high_nibbles[slot] & 15) << 8;
-            bona_pieces[20 + slot] |= u16::from(self.high_nibbles[slot] >> 4) << 8;
+        let mut bona_pieces = [0; 40];
+        for (slot, &nibbles) in self.high_nibbles.iter().enumerate() {
+            bona_pieces[slot] = u16::from_le_bytes([self.low_bytes[slot], nibbles & 15]);
+            bona_pieces[19 + slot] = u16::from_le_bytes([self.low_bytes[19 + slot], nibbles >> 4]);
         }
+        [bona_pieces[38], bona_pieces[39]] = self.kings.map(|king| FE_END as u16 + u16::from(king));
         bona_pieces
     }
 }

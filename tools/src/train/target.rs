@@ -1,4 +1,4 @@
-//! Training targets, and the filter on positions.
+//! Training targets, and the filter and weights of positions.
 
 use idaten::unstable::{Board, SUPERIOR_SHOWN};
 use serde::{Deserialize, Serialize};
@@ -20,6 +20,9 @@ pub struct Target {
     /// A folder that does not say was trained with the first.
     #[serde(default)]
     pub filter: Filter,
+    /// Likewise.
+    #[serde(default)]
+    pub weighting: Weighting,
 }
 
 /// Which positions are left out besides those in check, since a static evaluation cannot predict their scores.
@@ -41,18 +44,51 @@ impl Filter {
     }
 }
 
+/// How much each position counts in the gradient.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Weighting {
+    #[default]
+    Equal,
+    /// Weighted least squares: the more the scores before it have swung, the noisier its own label, and the less it
+    /// counts. Its own swing is left out, since that would bias the fit.
+    Volatility,
+}
+
+impl Weighting {
+    /// A weight for each position, from the win probabilities of a game's scores.
+    fn weights(self, probabilities: &[f32]) -> Vec<f32> {
+        const TYPICAL: f32 = 0.045;
+        const FLOOR: f32 = 0.02;
+        let (mut weights, mut volatility) = (vec![1.0; probabilities.len()], TYPICAL);
+        if self == Self::Volatility {
+            for (weight, before) in weights.iter_mut().skip(2).zip(probabilities.windows(2)) {
+                let (older, newer) = (1.0 - before[0], before[1]);
+                // Dividing by the sigmoid's slope keeps a decided game from looking calm.
+                let slope = ((older + newer) * (2.0 - older - newer)).max(0.1);
+                volatility += 0.15 * (((newer - older).abs() / slope).min(0.3) - volatility);
+                *weight = (TYPICAL + FLOOR) / (volatility + FLOOR);
+            }
+        }
+        weights
+    }
+}
+
 impl Target {
     /// The game's quiet positions, with their targets.
     pub fn samples(self, game: &Game) -> impl Iterator<Item = (Board, Sample)> {
         let mut probabilities: Vec<f32> =
             game.moves.iter().map(|scored_move| win_probability(scored_move.score.into())).collect();
+        let weights = self.weighting.weights(&probabilities);
         for at in (1..probabilities.len()).rev() {
             probabilities[at - 1] += self.td_lambda * (1.0 - probabilities[at] - probabilities[at - 1]);
         }
-        game.records().zip(probabilities).filter(move |(record, _)| self.filter.keeps(record)).map(
-            move |(record, probability)| {
+        let labels = probabilities.into_iter().zip(weights);
+        game.records().zip(labels).filter(move |(record, _)| self.filter.keeps(record)).map(
+            move |(record, (probability, weight))| {
                 let result = record.winner.map_or(0.5, |winner| f32::from(winner == record.board.side_to_move()));
-                (record.board, Sample::new(&record.board, probability + self.result_weight * (result - probability)))
+                let target = probability + self.result_weight * (result - probability);
+                (record.board, Sample::new(&record.board, target).weighted(weight))
             },
         )
     }
@@ -73,7 +109,7 @@ mod tests {
         let game = Game { id: GameId::default(), start, first_ply: 1, moves, winner: Some(Color::Black), ending: None };
         let targets = |result_weight, td_lambda| {
             Vec::from_iter(
-                Target { result_weight, td_lambda, filter: Filter::WinningCaptures }
+                Target { result_weight, td_lambda, filter: Filter::WinningCaptures, weighting: Weighting::Equal }
                     .samples(&game)
                     .map(|(_, it)| (it.target * 1000.0).round()),
             )
@@ -81,6 +117,18 @@ mod tests {
         assert_eq!(targets(0.0, 0.0), [500.0, 500.0, 0.0]);
         assert_eq!(targets(0.0, 0.5), [375.0, 750.0, 0.0]);
         assert_eq!(targets(0.2, 0.5), [500.0, 600.0, 200.0]);
-        assert_eq!(Target { result_weight: 0.0, td_lambda: 0.0, filter: Filter::Tactics }.samples(&game).count(), 2);
+        let strict =
+            Target { result_weight: 0.0, td_lambda: 0.0, filter: Filter::Tactics, weighting: Weighting::Equal };
+        assert_eq!(strict.samples(&game).count(), 2);
+    }
+
+    #[test]
+    fn a_position_counts_less_after_a_swing_but_not_for_its_own() {
+        let (calm, swinging) = ([0.6, 0.4, 0.6, 0.4, 0.6], [0.6, 0.4, 0.6, 0.9, 0.1]);
+        let [calm_weights, weights] = [calm, swinging].map(|it| Weighting::Volatility.weights(&it));
+        assert_eq!(weights[..4], calm_weights[..4]);
+        assert!(weights[4] < 1.0 && calm_weights[4] > 1.0, "{weights:?} {calm_weights:?}");
+        assert_eq!(Weighting::Volatility.weights(&[0.9]), [1.0]);
+        assert_eq!(Weighting::Equal.weights(&swinging), [1.0; 5]);
     }
 }

@@ -50,6 +50,17 @@ impl Place {
 }
 
 #[test]
+fn a_samples_weight_scales_its_gradient_and_not_its_loss() {
+    let model = noisy(Kind::Idaten, 32);
+    let [(loss, whole), (same_loss, half)] = [1.0, 0.5].map(|weight| {
+        let mut batch = Batch::new(Tier::chosen().unwrap(), model.architecture, 1, Precision::Float);
+        (batch.forward_backward(&model, &[Sample::new(&boards()[0], 0.9).weighted(weight)], 0), batch.gradient.dense)
+    });
+    assert!(loss == same_loss && whole.iter().any(|&it| it != 0.0));
+    assert_eq!(Vec::from_iter(half.iter().map(|it| 2.0 * it)), whole);
+}
+
+#[test]
 fn gradients_match_finite_differences() {
     let mut random = Random::new(3);
     // More than a slice, so that a full one and a short one are both in it.

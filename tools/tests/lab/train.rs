@@ -10,13 +10,16 @@ use idaten_lab::data::Inputs;
 use idaten_lab::monitor::{Event, Monitor};
 use idaten_lab::report::loss_page;
 use idaten_lab::stop::{Stop, Stopped};
-use idaten_lab::train::{Architecture, Batch, Filter, Kind, Model, Precision, Recipe, Sample, Target, Training};
+use idaten_lab::train::{
+    Architecture, Batch, Filter, Kind, Model, Precision, Recipe, Sample, Target, Training, Weighting,
+};
 use serde_json::Value;
 
 use crate::common::Lab;
 use crate::data::games;
 
-const TARGET: Target = Target { result_weight: 0.2, td_lambda: 0.5, filter: Filter::Tactics };
+const TARGET: Target =
+    Target { result_weight: 0.2, td_lambda: 0.5, filter: Filter::Tactics, weighting: Weighting::Volatility };
 
 fn lab_with_games() -> Lab {
     let lab = Lab::new();
