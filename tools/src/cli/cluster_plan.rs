@@ -19,7 +19,6 @@ use crate::bundle::Bundle;
 use crate::engine::{Edition, Engine, NETWORK_SIDE_FILES};
 use crate::hash::hash_files;
 use crate::matches::{ensure_resumable, whole_rounds};
-use crate::selfplay::Evaluator;
 use crate::stop::Stop;
 
 const GAMES_A_SHARD: u32 = 200;
@@ -150,23 +149,19 @@ fn plan_datagen(args: &datagen::Args, shards: Option<u32>, mut typed: Typed, bun
         Ok(())
     };
     check().map_err(Usage)?;
-    typed.take(&["out", "games", "eval-file", "starts"]);
+    typed.take(&["out", "games", "starts", "first-edition"]);
+    let named_network = typed.take(&["eval-file"]);
     let mut arguments =
         [vec![format!("--games={games}"), "--concurrency=1".into()], typed.take(&["concurrency"])].concat();
     arguments.extend(typed.arguments());
-    // A folder that began by material, and so names no network, goes on that way.
+    // An old folder that began by material, and so names no network, goes on that way.
     let recorded =
         read_text(&args.out.join("datagen.json"), 1).ok().and_then(|text| serde_json::from_str::<Value>(&text).ok());
-    let began_by_material = args.network.eval_file.is_none() && recorded.is_some_and(|it| it["network"].is_null());
+    let began_by_material = args.network.file().is_none() && recorded.is_some_and(|it| it["network"].is_null());
     let (starts, mut side_files) = (args.start_list()?, BTreeMap::new());
     let shards_made = args.out.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let (evaluator, scale_flag) = match began_by_material {
-        true => (Evaluator::material(), None),
-        false => args.evaluator(&Vec::from_iter(shards_made), starts.as_ref())?,
-    };
-    arguments.extend(scale_flag);
-    let is_material = evaluator.name == Evaluator::material().name;
-    arguments.extend(is_material.then(|| format!("--eval-file={}", datagen::MATERIAL)));
+    let (evaluator, is_old) = args.evaluator(began_by_material, &Vec::from_iter(shards_made), starts.as_ref())?;
+    arguments.extend(is_old.then(|| "--first-edition".into()));
     if let Some(file) = &args.starts {
         arguments.push(format!("--starts={}", bundle.add(file)?));
     }
@@ -177,13 +172,15 @@ fn plan_datagen(args: &datagen::Args, shards: Option<u32>, mut typed: Typed, bun
             bundle.add(path)?;
             side_files.insert(path.file_name().unwrap_or_default().display().to_string(), hash_files(&[path])?);
         }
+    } else {
+        arguments.extend(named_network);
     }
 
     // Version 1 of `datagen.json` holds the other flags as they were typed.
     let mut settings: Value = typed.0.iter().map(|(name, values)| (name, values.join(" "))).collect();
     (settings["games"], settings["shards"]) = (games.into(), shards.into());
     let network = args.network.file().map(|file| hash_files(&[file])).transpose()?;
-    settings["network"] = network.or_else(|| (!is_material).then(|| evaluator.name.clone())).into();
+    settings["network"] = network.or_else(|| (!is_old).then(|| evaluator.name.clone())).into();
     starts.iter().for_each(|starts| settings["starts"] = starts.hash.clone().into());
     settings["side_files"] = json!(side_files);
     let run = args.datagen(&evaluator, starts.as_ref()).run_hash();

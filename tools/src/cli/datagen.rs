@@ -11,7 +11,7 @@ use super::terminal::{print_figures, with_progress};
 use crate::selfplay::{Datagen, Evaluator, ShardIndex, StartList, Totals};
 use crate::stop::Stop;
 
-pub const MATERIAL: &str = "<material>";
+const MATERIAL: &str = "<material>";
 /// What a shard of the first release was played with, unless another was named.
 const FIRST_FV_SCALE: i32 = 16;
 
@@ -39,6 +39,9 @@ pub struct Args {
     srand: u64,
     #[command(flatten)]
     threads: ThreadFlags,
+    /// Choose the network and its scale as the first release did, for the cluster's batches of an old folder
+    #[arg(long, hide = true)]
+    first_edition: bool,
     /// Print the totals as JSON
     #[arg(long)]
     json: bool,
@@ -76,24 +79,30 @@ impl Args {
         self.starts.as_deref().map(StartList::read).transpose()
     }
 
-    /// What to play with, and any flag that a worker needs for its scale. A shard goes on as it began, and the
-    /// first release had other defaults.
-    pub fn evaluator(&self, shards: &[PathBuf], starts: Option<&StartList>) -> Result<(Evaluator, Option<String>)> {
+    /// What to play with, and whether that is the first release's choice. It is if `is_old` says so, or if one of
+    /// `shards` began that way.
+    pub fn evaluator(&self, is_old: bool, shards: &[PathBuf], starts: Option<&StartList>) -> Result<(Evaluator, bool)> {
         let NetworkFlags { eval_file, eval_shape, fv_scale } = &self.network;
-        let has_begun = |evaluator: &Evaluator| {
-            let datagen = self.datagen(evaluator, starts);
-            shards.iter().any(|shard| datagen.has_begun(shard))
+        let loaded =
+            self.network.file().map(|file| LoadedNetwork::at(file, eval_shape.unwrap_or_default())).transpose()?;
+        let first = match &loaded {
+            Some(loaded) => Evaluator::of(loaded, fv_scale.or(Some(FIRST_FV_SCALE)))?,
+            None => Evaluator::material(),
         };
-        if let Some(file) = self.network.file().filter(|_| fv_scale.is_none()) {
-            let loaded = LoadedNetwork::at(file, eval_shape.unwrap_or_default())?;
-            let first = Evaluator::of(&loaded, Some(FIRST_FV_SCALE))?;
-            return Ok(match has_begun(&first) {
-                true => (first, Some(format!("--fv-scale={FIRST_FV_SCALE}"))),
-                false => (Evaluator::of(&loaded, None)?, None),
-            });
+        let datagen = self.datagen(&first, starts);
+        if is_old || self.first_edition || shards.iter().any(|shard| datagen.has_begun(shard)) {
+            return Ok((first, true));
         }
-        let is_material = eval_file.is_none() && has_begun(&Evaluator::material());
-        Ok((if is_material { Evaluator::material() } else { self.network.evaluator()? }, None))
+        let (mut evaluator, names_old_default) = match &loaded {
+            Some(loaded) => {
+                let is_old_scale = *fv_scale == Some(FIRST_FV_SCALE) && loaded.fv_scale(None).0 != FIRST_FV_SCALE;
+                (Evaluator::of(loaded, *fv_scale)?, is_old_scale)
+            }
+            None => (self.network.evaluator()?, eval_file.is_some()),
+        };
+        // Or else the shard would pass for an old one, and go on this way without the flag.
+        evaluator.name += if names_old_default { ", by choice" } else { "" };
+        Ok((evaluator, false))
     }
 
     pub fn datagen<'a>(&self, evaluator: &'a Evaluator, starts: Option<&'a StartList>) -> Datagen<'a> {
@@ -103,7 +112,7 @@ impl Args {
 
 pub fn run(args: Args, stop: &Stop) -> Result<()> {
     let starts = args.start_list()?;
-    let (evaluator, _) = args.evaluator(std::slice::from_ref(&args.out), starts.as_ref())?;
+    let (evaluator, _) = args.evaluator(false, std::slice::from_ref(&args.out), starts.as_ref())?;
     let datagen = args.datagen(&evaluator, starts.as_ref());
     print_totals(with_progress(stop, |monitor| datagen.run(&args.out, args.threads.count(), monitor))?, args.json)
 }

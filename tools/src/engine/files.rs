@@ -98,6 +98,13 @@ fn files_at(path: &Path) -> Vec<PathBuf> {
     files
 }
 
+/// Whether setting one of two options undoes the other.
+fn is_same_setting(first: &str, second: &str) -> bool {
+    const ALIASES: [[&str; 2]; 3] = [["hash", "usi_hash"], ["multipv", "usi_multipv"], ["evaldir", "evalfile"]];
+    let names = [first, second].map(str::to_ascii_lowercase);
+    names[0] == names[1] || ALIASES.iter().any(|aliases| names.iter().all(|name| aliases.contains(&&**name)))
+}
+
 impl Files {
     pub fn of(spec: &Spec, declared: &[UsiOption], lookup: &Lookup) -> Result<Self> {
         let mut files = Self { programs: resolved(&lookup.programs), ..Self::default() };
@@ -203,14 +210,20 @@ impl Files {
             || spec.option(name).is_some_and(|sent| sent.eq_ignore_ascii_case(value.trim_matches('"')))
     }
 
+    /// A line for each setting of `engine_options.txt` that the command does not give. It may lie there by chance, and
+    /// options bear on each other in more ways than can be refused.
+    pub fn unstated_settings(&self, spec: &Spec) -> impl Iterator<Item = String> {
+        let lines =
+            self.overrides.iter().filter(|(path, name, _)| path.ends_with(OPTION_FILE) && spec.option(name).is_none());
+        lines.map(|(path, name, value)| format!("{} sets {name} to {value}", path.display()))
+    }
+
     /// Fails if an option file would override this setting. `value` is `None` for an option that is being tuned.
     pub fn ensure_not_overridden(&self, name: &str, value: Option<&str>) -> Result<()> {
-        const ALIASES: [[&str; 2]; 2] = [["hash", "usi_hash"], ["evaldir", "evalfile"]];
         for (path, set, other) in &self.overrides {
-            let names = [name, set].map(str::to_ascii_lowercase);
-            let is_same =
-                names[0] == names[1] || ALIASES.iter().any(|aliases| names.iter().all(|it| aliases.contains(&&**it)));
-            if is_same && value.is_none_or(|value| !value.eq_ignore_ascii_case(other.trim_matches('"'))) {
+            if is_same_setting(name, set)
+                && value.is_none_or(|value| !value.eq_ignore_ascii_case(other.trim_matches('"')))
+            {
                 let (path, value) = (path.display(), value.map_or(String::new(), |value| format!("={value}")));
                 bail!(
                     "{path} sets {set} to {other}, which overrides {name}{value}: remove that line, or give option.{set} the same value"
@@ -223,7 +236,7 @@ impl Files {
     /// Fails if an option file that both engines read sets this option, which only one of them should get.
     pub fn ensure_not_shared(&self, other: &Self, name: &str) -> Result<()> {
         let mut shared = self.overrides.iter().filter(|line| other.overrides.contains(line));
-        match shared.find(|(_, set, _)| set.eq_ignore_ascii_case(name)) {
+        match shared.find(|(_, set, _)| is_same_setting(name, set)) {
             Some((path, ..)) => {
                 bail!("{} sets {name} for two engines, and only one is given it: remove that line", path.display())
             }

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use idaten::unstable::{Board, Random};
 
-use super::{Sample, Target};
+use super::{Filter, Sample, Target};
 use crate::data::{Game, Inputs};
 use crate::monitor::Monitor;
 
@@ -28,9 +28,11 @@ pub struct Dataset<'a> {
     pub boards: Vec<Board>,
 }
 
-fn is_validation(game: &Game) -> bool {
+fn is_validation(game: &Game, target: Target) -> bool {
+    // A run that began with the first filter kept short games out of training too, and resumes on the same samples.
+    let is_eligible = game.moves.len() >= MIN_VALIDATION_MOVES || target.filter == Filter::WinningCaptures;
     // Reseed, since the stream's first number also chose the kind of opening.
-    Random::new(game.id.random().next_u64()).below(VALIDATION_ONE_IN) == 0
+    is_eligible && Random::new(game.id.random().next_u64()).below(VALIDATION_ONE_IN) == 0
 }
 
 impl<'a> Dataset<'a> {
@@ -38,7 +40,7 @@ impl<'a> Dataset<'a> {
         let capacity = (memory / size_of::<Sample>() as u64) as usize;
         let (mut samples, mut size, mut validation_set, mut boards) = (Vec::new(), 0, Vec::new(), Vec::new());
         inputs.each_game(monitor, |game| {
-            let is_validation = is_validation(&game);
+            let is_validation = is_validation(&game, target);
             let most_held_out = if game.moves.len() < MIN_VALIDATION_MOVES { 0 } else { MAX_VALIDATION };
             for (board, sample) in target.samples(&game) {
                 let (list, most) =
@@ -74,7 +76,9 @@ impl<'a> Dataset<'a> {
         if *size > *capacity as u64 {
             samples.clear();
             inputs.each_game(Monitor { listener: &|_| {}, ..monitor }, |game| {
-                for (_, sample) in target.samples(&game).take(if is_validation(&game) { 0 } else { usize::MAX }) {
+                for (_, sample) in
+                    target.samples(&game).take(if is_validation(&game, *target) { 0 } else { usize::MAX })
+                {
                     samples.push(sample);
                     if samples.len() == *capacity {
                         train(samples)?;

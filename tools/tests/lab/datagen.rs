@@ -69,24 +69,27 @@ fn mistakes_are_refused_and_nothing_is_lost() {
 }
 
 #[test]
-fn the_built_in_network_plays_unless_the_shard_began_by_material() {
+fn the_built_in_network_plays_unless_an_old_shard_began_by_material() {
     let (lab, command) = (Lab::new(), "datagen --nodes 20 --concurrency 1");
     fs::write(lab.path("n.idn"), include_bytes!("../../../network/network.idn")).unwrap();
     for (name, flags) in [
         ("a", "--games 2"),
         ("b", "--games 2 --eval-file n.idn"),
-        ("c", "--games 2 --eval-file <material>"),
-        ("d", "--games 1 --eval-file <material>"),
+        ("c", "--games 3 --first-edition"),
+        ("d", "--games 1 --first-edition"),
         ("d", "--games 2"),
+        ("d", "--games 3 --eval-file <material>"),
+        ("e", "--games 1 --eval-file <material>"),
     ] {
         lab.run(&format!("{command} --out {name}.shard {flags}"), 0);
     }
     let [a, b, c, d] = ["a", "b", "c", "d"].map(|name| lab.bytes(&format!("{name}.shard")));
-    assert!(a == b && c == d && a != c);
+    assert!(a == b && c == d && !c.starts_with(&a));
+    lab.refuses(&format!("{command} --out e.shard --games 2"), 1, "played with another network");
 }
 
 #[test]
-fn scores_are_on_the_networks_stated_scale_unless_the_shard_began_at_16() {
+fn scores_are_on_the_networks_stated_scale_unless_an_old_shard_began_at_16() {
     let (lab, command) = (Lab::new(), "datagen --nodes 20 --concurrency 1 --eval-file n/nn.bin");
     fs::write(lab.path("games.shard"), include_bytes!("../data/games-v1.shard")).unwrap();
     lab.run("train games.shard --out n --network kp --width 32 --rate 0.05 --batch 16", 0);
@@ -94,14 +97,17 @@ fn scores_are_on_the_networks_stated_scale_unless_the_shard_began_at_16() {
     for (name, flags) in [
         ("a", "--games 2"),
         ("b", "--games 2 --fv-scale 24"),
-        ("c", "--games 2 --fv-scale 16"),
-        ("d", "--games 1 --fv-scale 16"),
+        ("c", "--games 3 --first-edition"),
+        ("d", "--games 1 --first-edition"),
         ("d", "--games 2"),
+        ("d", "--games 3 --fv-scale 16"),
+        ("e", "--games 1 --fv-scale 16"),
     ] {
         lab.run(&format!("{command} --out {name}.shard {flags}"), 0);
     }
     let [a, b, c, d] = ["a", "b", "c", "d"].map(|name| lab.bytes(&format!("{name}.shard")));
-    assert!(a == b && c == d && a != c);
+    assert!(a == b && c == d && !c.starts_with(&a));
+    lab.refuses(&format!("{command} --out e.shard --games 2"), 1, "played with another network");
 }
 
 #[test]

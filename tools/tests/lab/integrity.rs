@@ -23,12 +23,26 @@ fn an_option_file_may_not_undo_an_option_or_change_between_runs() {
 #[test]
 fn an_option_file_may_not_cut_the_searches_short() {
     let lab = Lab::new();
-    for name in ["NodesLimit", "DepthLimit"] {
+    for name in ["NodesLimit", "DepthLimit", "SkillLevel", "Strength"] {
         lab.write("engine_options.txt", &format!("{name} 1"));
         lab.refuses("match @ nodes=5000 @ nodes=200", 1, &format!("sets {name} to 1"));
     }
     lab.write("engine_options.txt", "NodesLimit 0");
-    lab.run("match @ nodes=5000 @ nodes=200 -rounds 1", 0);
+    assert!(lab.run("match @ nodes=5000 @ nodes=200 -rounds 1", 0).1.contains("sets NodesLimit to 0"));
+}
+
+#[test]
+fn an_option_file_may_not_undo_an_option_by_another_name() {
+    let (lab, engine) = (Lab::new(), format!("-engine 'cmd={}'", crate::common::idaten().display()));
+    for (line, option, cause) in [
+        ("Strength 9", "SkillLevel=12", "sets Strength to 9"),
+        ("SkillLevel 3", "Strength=36", "sets SkillLevel to 3"),
+        ("USI_MultiPV 1", "MultiPV=4", "overrides MultiPV=4"),
+        ("Hash 2", "USI_Hash=2", "sets USI_Hash for two engines"),
+    ] {
+        lab.write("engine_options.txt", line);
+        lab.refuses(&format!("match {engine} option.{option} {engine} -each nodes=1 -rounds 1"), 1, cause);
+    }
 }
 
 #[test]

@@ -39,10 +39,11 @@ fn it_learns_what_holds_for_games_that_it_has_not_seen() {
     assert_eq!([0, 1, 2].map(|layer| trained["units"][layer]["all"].clone()), [32, 30, 32]);
     assert!(lab.read("t/loss.html").contains("Held-out games"));
 
+    let quiet: usize = games(&lab, "a.shard").iter().map(|game| TARGET.samples(game).count()).sum();
     for name in ["loose.shard", "loose.psv"] {
         lab.run(&format!("data shuffle a.shard -o {name}"), 0);
-        let loss = &lab.json(&format!("train {name} --out t-{name} --width 32"))["loss"];
-        assert!(loss["validation"].is_null() && loss["training"].is_f64(), "{loss}");
+        let trained = lab.json(&format!("train {name} --out t-{name} --width 32"));
+        assert!(trained["loss"]["validation"].is_null() && trained["positions"] == quiet, "{trained}");
     }
 
     // The scale is the file's own, whatever the option says.
