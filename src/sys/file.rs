@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use parking_lot::Mutex;
 use same_file::Handle;
 use tempfile::TempPath;
 
@@ -23,6 +24,7 @@ pub struct WriteLock {
     path: PathBuf,
     /// `None` for a pipe or a device, which has nothing to keep and must not be replaced by a file.
     lock: Option<Arc<Lock>>,
+    target: Arc<Mutex<Target>>,
     is_forced: bool,
 }
 
@@ -30,7 +32,7 @@ impl WriteLock {
     /// For a file whose name the program chose. The error's kind is `WouldBlock` if another process has it.
     pub fn new(path: &Path) -> io::Result<Self> {
         if fs::metadata(path).is_ok_and(|old| !old.is_file() && !old.is_dir()) {
-            return Ok(Self { path: path.into(), lock: None, is_forced: false });
+            return Ok(Self { path: path.into(), lock: None, target: Target::shared(path), is_forced: false });
         }
         // Resolve symbolic links, so that the rename replaces the target and not the link.
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
@@ -40,7 +42,7 @@ impl WriteLock {
         // Some file systems ignore case.
         let name = Sha256::of(path.file_name().unwrap_or_default().to_string_lossy().to_lowercase().as_bytes());
         let lock = Lock::take(path.with_file_name(format!("{PREFIX}{}.lock", name.short())))?;
-        Ok(Self { path, lock: Some(Arc::new(lock)), is_forced: false })
+        Ok(Self { target: Target::shared(&path), path, lock: Some(Arc::new(lock)), is_forced: false })
     }
 
     /// For a file that the user named. Unless it is forced, it may not be one of `inputs`, where `-` is standard input.
@@ -66,7 +68,7 @@ impl WriteLock {
     /// Opens the temporary file that will replace it.
     pub fn draft(&self) -> io::Result<AtomicFile> {
         let Some(lock) = &self.lock else {
-            return Ok(AtomicFile { file: BufWriter::new(File::create(&self.path)?), target: None });
+            return Ok(AtomicFile { file: BufWriter::new(File::create(&self.path)?), target: None, is_forced: false });
         };
         let old = fs::metadata(&self.path).ok().map(|old| old.permissions());
         if old.as_ref().is_some_and(fs::Permissions::readonly) {
@@ -78,7 +80,8 @@ impl WriteLock {
         old.map_or(Ok(()), |old| file.set_permissions(old))?;
         Ok(AtomicFile {
             file: BufWriter::with_capacity(1 << 17, file),
-            target: Some((draft, self.path.clone(), lock.clone())),
+            target: Some((draft, self.target.clone(), lock.clone())),
+            is_forced: self.is_forced,
         })
     }
 
@@ -97,16 +100,50 @@ fn refusal(cause: &str) -> io::Error {
 /// A temporary file that is renamed over the target on [`finish`](Self::finish). It holds the lock until then.
 pub struct AtomicFile {
     file: BufWriter<File>,
-    target: Option<(TempPath, PathBuf, Arc<Lock>)>,
+    target: Option<(TempPath, Arc<Mutex<Target>>, Arc<Lock>)>,
+    is_forced: bool,
 }
 
 impl AtomicFile {
     pub fn finish(mut self) -> io::Result<()> {
         self.file.flush()?;
-        let Some((draft, path, _lock)) = self.target else { return Ok(()) };
+        let Some((draft, target, _lock)) = self.target else { return Ok(()) };
         self.file.get_ref().sync_all()?;
-        Ok(draft.persist(path)?)
+        target.lock().take_in(draft, self.is_forced)
     }
+}
+
+/// Where a lock's drafts go. Other programs know nothing of the lock, and may write there during a long run.
+struct Target {
+    path: PathBuf,
+    /// As it was when it was locked or last replaced.
+    stamp: Option<FileStamp>,
+    /// Whether `path` is a new name, which was taken to spare another program's work.
+    is_diverted: bool,
+}
+
+impl Target {
+    fn shared(path: &Path) -> Arc<Mutex<Self>> {
+        Arc::new(Mutex::new(Self { path: path.into(), stamp: FileStamp::of_path(path), is_diverted: false }))
+    }
+
+    fn take_in(&mut self, draft: TempPath, is_forced: bool) -> io::Result<()> {
+        if !is_forced && FileStamp::of_path(&self.path).is_some_and(|now| now.size > 0 && Some(now) != self.stamp) {
+            let free = (2..).map(|number| numbered(&self.path, number)).find(|path| path.symlink_metadata().is_err());
+            (self.path, self.is_diverted) = (free.expect("the numbers do not end"), true);
+        }
+        draft.persist(&self.path)?;
+        self.stamp = FileStamp::of_path(&self.path);
+        let cause = || format!("it has changed since this run began, so the result is in {}", self.path.display());
+        if self.is_diverted { Err(io::Error::other(cause())) } else { Ok(()) }
+    }
+}
+
+/// `book.db` becomes `book (2).db`.
+fn numbered(path: &Path, number: u32) -> PathBuf {
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    name.push(format!(" ({number})"));
+    path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
 }
 
 impl Write for AtomicFile {
@@ -234,6 +271,22 @@ mod tests {
         let failing = |out: &mut dyn Write| out.write_all(&[0; 1 << 18]).and(Err(io::Error::other("disk full")));
         assert!(replace(&path, failing).is_err());
         assert_eq!((fs::read(&path).unwrap(), fs::read_dir(folder.path()).unwrap().count()), (b"old".to_vec(), 1));
+    }
+
+    #[test]
+    fn what_another_program_writes_during_a_run_is_kept_beside_the_result() {
+        for (is_forced, kept, diverted) in [(false, "the user's", Some("last")), (true, "last", None)] {
+            let folder = tempfile::tempdir().unwrap();
+            let (path, read) = (folder.path().join("a.db"), |name| fs::read_to_string(folder.path().join(name)).ok());
+            let claim = WriteLock::named(&path, [], is_forced).unwrap();
+            let save = |text: &str| claim.replace(|out| out.write_all(text.as_bytes()));
+            save("first").and_then(|()| save("second")).unwrap();
+            fs::write(&path, "the user's").unwrap();
+            for text in ["third", "last"] {
+                assert_eq!(save(text).is_err_and(|error| error.to_string().ends_with("a (2).db")), !is_forced);
+            }
+            assert_eq!((read("a.db").as_deref(), read("a (2).db").as_deref()), (Some(kept), diverted));
+        }
     }
 
     #[test]

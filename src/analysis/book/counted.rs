@@ -88,10 +88,12 @@ impl CountedGames {
             self.starts.insert(id.trail[..HASH_DIGITS].to_owned(), start);
         }
         if !is_dated && !is_annotated(game) {
-            let place: String = file.iter().rev().take(2).map(|part| format!("/{}", part.display())).collect();
-            let repeat = self.repeats.entry(format!("{}{place}", id.trail)).or_default();
+            let place =
+                |file: &Path| String::from_iter(file.iter().rev().take(2).map(|it| format!("/{}", it.display())));
+            let repeat = self.repeats.entry(format!("{}{}", id.trail, place(file))).or_default();
             *repeat += 1;
-            id.place = hash(&format!("{place} {repeat}"));
+            // A conversion differs only in its extension.
+            id.place = hash(&format!("{} {repeat}", place(&file.with_extension(""))));
         }
         let is_unfinished = game.outcome().is_none_or(|it| matches!(it.ending, Ending::Interrupted | Ending::Sealed));
         // In a list of undated games, one may well go on from where another stops.
@@ -156,6 +158,38 @@ impl CountedGames {
             found.find(|(_, progress)| progress.is_open)
         };
         with_trail(&id.trail).or_else(longer).or_else(shorter).map(|(known, _)| known.clone())
+    }
+}
+
+/// One value for each game: that of its longest form, or else of the first.
+pub struct DistinctGames<T> {
+    /// Here `in_this_run` is a game's place in `kept`, counting from 1.
+    counted: CountedGames,
+    kept: Vec<(usize, T)>,
+}
+
+impl<T> Default for DistinctGames<T> {
+    fn default() -> Self {
+        Self { counted: CountedGames::default(), kept: Vec::new() }
+    }
+}
+
+impl<T> DistinctGames<T> {
+    /// `file` must be canonical. `is_alone` says that it holds no other game.
+    pub fn add(&mut self, file: &Path, game: &Record, is_alone: bool, value: impl FnOnce(&Position) -> T) {
+        let position = game.to_position();
+        let (place, moves) =
+            (&mut self.counted.entry(file, game, &position, is_alone).in_this_run, position.moves().len());
+        if *place == 0 {
+            self.kept.push((moves, value(&position)));
+            *place = self.kept.len();
+        } else if moves > self.kept[*place - 1].0 {
+            self.kept[*place - 1] = (moves, value(&position));
+        }
+    }
+
+    pub fn into_values(self) -> impl Iterator<Item = T> {
+        self.kept.into_iter().map(|(_, value)| value)
     }
 }
 

@@ -13,7 +13,7 @@ mod task;
 
 pub use builder::{BuildOptions, Builder};
 pub use checksum::{has_built_values, is_checksum};
-pub use counted::CountedGames;
+pub use counted::{CountedGames, DistinctGames};
 pub use games::GameTally;
 pub use guide::Guide;
 pub use task::{Findings, Task};

@@ -1,10 +1,11 @@
 //! Finding the games to review.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
+use crate::analysis::book::DistinctGames;
 use crate::analysis::review::is_annotated;
 use crate::cli::input;
 use crate::record::Record;
@@ -38,6 +39,19 @@ pub fn drop_reviews(games: &mut Vec<Game>) {
     let are_reviews: Vec<bool> = games.iter().map(|game| is_annotated(&game.record) && has_original(game)).collect();
     let mut are_reviews = are_reviews.into_iter();
     games.retain(|_| are_reviews.next() == Some(false));
+}
+
+/// Keeps one form of each game, so that a sum over them is true.
+pub fn drop_copies(games: &mut Vec<Game>) {
+    let (mut seen, mut distinct) = (HashSet::new(), DistinctGames::default());
+    for (index, game) in games.iter().enumerate() {
+        let file = game.file.canonicalize().unwrap_or_else(|_| game.file.clone());
+        if seen.insert((file.clone(), game.number)) {
+            distinct.add(&file, &game.record, game.number.is_none(), |_| index);
+        }
+    }
+    let (kept, mut indexes) = (HashSet::<usize>::from_iter(distinct.into_values()), 0..);
+    games.retain(|_| indexes.next().is_some_and(|index| kept.contains(&index)));
 }
 
 /// At least one game. Earlier reviews in the output folder, `reviews`, are left out.

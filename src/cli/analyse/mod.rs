@@ -11,7 +11,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::value_parser;
 use destination::{Destination, ReviewFormat};
-use games::{drop_reviews, gather};
+use games::{drop_copies, drop_reviews, gather};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::input;
@@ -70,6 +70,7 @@ pub fn run(arguments: &Arguments, language: Language, out: &mut dyn Write) -> Re
     drop_reviews(&mut games);
     if let Some(name) = &arguments.player {
         games.retain(|game| PLAYERS.iter().any(|side| is_named(game.record.headers.get(side), name)));
+        drop_copies(&mut games);
         ensure!(!games.is_empty(), message!("analyse-no-player", name = quote(name)));
     }
     let mut output =

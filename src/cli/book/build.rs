@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 
 use super::file::{cannot_read, describe, is_canonical, load, refuse_losses, save};
-use super::games::for_each_game;
+use super::games::{distinct_games, for_each_game};
 use super::label::{label_for, network_of};
 use super::remote::Driver;
 use super::searchers::{Searchers, Threads};
@@ -78,7 +78,7 @@ impl Arguments {
         guide.against =
             self.against.as_deref().map(|path| Book::open(path).with_context(|| cannot_read(path))).transpose()?;
         if let Some(folder) = &self.follow {
-            for_each_game(folder, |_, game, _| guide.follow(&game.to_position(), self.plies))?;
+            distinct_games(folder)?.for_each(|game| guide.follow(&game, self.plies));
         }
         Ok(guide)
     }

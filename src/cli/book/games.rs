@@ -4,6 +4,8 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
+use crate::analysis::book::DistinctGames;
+use crate::board::Position;
 use crate::cli::input;
 use crate::record::Record;
 
@@ -19,4 +21,12 @@ pub fn for_each_game(folder: &Path, mut visit: impl FnMut(&Path, &Record, bool))
     ensure!(games > 0, "{} holds no game record", folder.display());
     note!("{games} games");
     Ok(())
+}
+
+/// The main line of each game, once however many copies, autosaves and reviews it has.
+pub fn distinct_games(folder: &Path) -> Result<impl Iterator<Item = Position> + use<>> {
+    let mut games = DistinctGames::default();
+    // As text, they take a small part of the memory.
+    for_each_game(folder, |file, game, is_alone| games.add(file, game, is_alone, Position::to_usi))?;
+    Ok(games.into_values().map(|line| line.parse().expect("a position reads its own line")))
 }

@@ -2,15 +2,14 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::file::{cannot_read, describe, sort};
-use super::games::for_each_game;
-use crate::board::Position;
+use super::games::distinct_games;
 use crate::book::{Book, Entries, Losses, Matching};
 
 const EXITS_SHOWN: usize = 10;
@@ -83,27 +82,20 @@ struct Exit {
 }
 
 fn coverage(book: &Book, folder: &Path) -> Result<Coverage> {
-    let (mut coverage, mut exits, mut outcome) = (Coverage::default(), BTreeMap::new(), Ok(()));
-    for_each_game(folder, |_, game, _| {
-        let mut add = |game: Position| -> io::Result<()> {
-            let (boards, first_ply) = (game.boards(), game.ply() - game.moves().len() as u32);
-            let mut plies = 0;
-            while plies < boards.len() && !book.moves(&boards[plies], 0, Matching::default())?.is_empty() {
-                plies += 1;
-            }
-            coverage.plies.add(plies as u32);
-            if let Some(board) = boards.get(plies) {
-                let (sfen, moves) = (board.to_sfen(first_ply + plies as u32), game.moves()[..plies].iter());
-                let exit = || Exit { games: 0, sfen, moves: moves.map(ToString::to_string).collect() };
-                exits.entry(board.key()).or_insert_with(exit).games += 1;
-            }
-            Ok(())
-        };
-        if outcome.is_ok() {
-            outcome = add(game.to_position());
+    let (mut coverage, mut exits) = (Coverage::default(), BTreeMap::new());
+    for game in distinct_games(folder)? {
+        let (boards, first_ply) = (game.boards(), game.ply() - game.moves().len() as u32);
+        let mut plies = 0;
+        while plies < boards.len() && !book.moves(&boards[plies], 0, Matching::default())?.is_empty() {
+            plies += 1;
         }
-    })?;
-    outcome?;
+        coverage.plies.add(plies as u32);
+        if let Some(board) = boards.get(plies) {
+            let (sfen, moves) = (board.to_sfen(first_ply + plies as u32), game.moves()[..plies].iter());
+            let exit = || Exit { games: 0, sfen, moves: moves.map(ToString::to_string).collect() };
+            exits.entry(board.key()).or_insert_with(exit).games += 1;
+        }
+    }
     (coverage.games, coverage.exits) = (coverage.plies.total(), exits.into_values().collect());
     coverage.exits.sort_by_key(|exit| (Reverse(exit.games), exit.moves.len()));
     Ok(coverage)
