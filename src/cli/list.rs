@@ -40,7 +40,11 @@ impl PositionList {
             let text = decode(&bytes).text.replace(['\u{feff}', '\u{1a}'], "");
             // Parse line by line: the record reader would reject the whole file for one bad line.
             if cells(&text).any(|(_, cell)| is_position(cell)) {
-                return Ok(Self::Lines(text));
+                // A record's comment may quote a position after a comma, as a table's row would.
+                let starts_a_line =
+                    text::content_lines(&text).any(|(_, line)| is_position(split(line).next().unwrap_or_default()));
+                let record = (!starts_a_line).then(|| record::read_from(&name, &bytes[..]).ok()).flatten();
+                return Ok(record.map_or(Self::Lines(text), |parsed| Self::Games(input::report_warnings(parsed))));
             }
         }
         Ok(Self::Games(input::report_warnings(record::read_from(&name, &bytes[..])?)))
@@ -92,6 +96,32 @@ fn cells(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 /// A list may be a table. In a row with no position, this is the first cell that is not empty.
 fn position_cell(line: &str) -> &str {
-    let cells = || line.split(['\t', ',', ';']).map(|cell| cell.trim().trim_matches('"').trim());
-    cells().find(|cell| is_position(cell)).or_else(|| cells().find(|cell| !cell.is_empty())).unwrap_or_default()
+    split(line).find(|cell| is_position(cell)).or_else(|| split(line).find(|cell| !cell.is_empty())).unwrap_or_default()
+}
+
+fn split(line: &str) -> impl Iterator<Item = &str> {
+    line.split(['\t', ',', ';']).map(|cell| cell.trim().trim_matches('"').trim())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_position_in_a_comment_is_not_the_records_but_one_in_a_table_is_read() {
+        const QUOTED: &str = "4k4/9/4P4/9/9/9/9/9/9 b G2r2b3g4s4n4l17p 1";
+        let (start, file) = (Position::startpos().to_sfen(), tempfile::NamedTempFile::new().unwrap());
+        for (before, expected) in [
+            ("手合割：平手\n手数----指手---------消費時間--\n*類題, ", &*start),
+            ("V2.2\nPI\n+\n'see also, ", &start),
+            ("name,sfen\nfirst,", QUOTED),
+            ("1\t", QUOTED),
+            ("第1問：三手詰,", QUOTED),
+            ("P1,", QUOTED),
+        ] {
+            std::fs::write(&file, format!("{before}{QUOTED}\n")).unwrap();
+            let list = PositionList::read(file.path()).unwrap();
+            assert_eq!(Vec::from_iter(list.iter().map(|it| it.position().unwrap().to_sfen())), [expected], "{before}");
+        }
+    }
 }

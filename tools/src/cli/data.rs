@@ -67,7 +67,7 @@ pub struct Rescore {
     #[command(flatten)]
     network: NetworkFlags,
     /// Search with this engine instead: cmd=PROGRAM [option.NAME=VALUE] [nodes=N] [depth=N] [st=SECONDS]
-    #[arg(long, num_args = 1.., value_name = "KEY=VALUE", conflicts_with = "eval_file")]
+    #[arg(long, num_args = 1.., value_name = "KEY=VALUE", conflicts_with_all = ["eval_file", "eval_shape", "fv_scale"])]
     engine: Vec<String>,
     #[command(flatten)]
     threads: ThreadFlags,

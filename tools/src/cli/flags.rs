@@ -9,7 +9,7 @@ use idaten::EnteringKingRule;
 
 use super::key_values::{KeyValues, millis};
 use super::terminal::cores;
-use crate::engine::{Limit, Spec, Time};
+use crate::engine::{Limit, Spec, Time, is_same_setting};
 use crate::matches::{Conditions, Headers};
 use crate::openings::{OpeningOptions, Order};
 use crate::play::{DrawRule, Referee, ResignRule};
@@ -43,6 +43,7 @@ impl EngineFlags {
             if fallback.is_none() {
                 ensure_unambiguous(own, &self.each, is_limit).with_context(|| format!("engine {number}"))?;
             }
+            ensure_not_masked(own, &self.each).with_context(|| format!("engine {number}"))?;
             let shared = self.each.iter().filter(|word| !is_limit(word) || !own.iter().any(is_limit));
             let words: Vec<String> = shared.chain(own).cloned().collect();
             let mut spec = KeyValues::read(&format!("engine {number}"), &words, spec)?;
@@ -74,6 +75,23 @@ fn ensure_unambiguous(own: &[String], each: &[String], is_limit: impl Fn(&String
                 too. For {word} alone, move {shared} from -each to the other engines"
             ),
             _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// Refuses an option of `-each` that could undo one of the engine's own under another name.
+fn ensure_not_masked(own: &[String], each: &[String]) -> Result<()> {
+    fn options(words: &[String]) -> impl Iterator<Item = (&str, &str)> {
+        words.iter().filter_map(|word| word.strip_prefix("option.")?.split_once('='))
+    }
+    // `EvalFile` wins over `EvalDir`, so an engine's own is safe.
+    for (name, value) in options(own).filter(|(name, _)| !name.eq_ignore_ascii_case("EvalFile")) {
+        let masks = |&(other, shared): &(&str, &str)| {
+            !other.eq_ignore_ascii_case(name) && is_same_setting(name, other) && shared != value
+        };
+        if let Some((other, _)) = options(each).find(masks) {
+            bail!("option.{other} in -each would undo its option.{name}: move it from -each to the other engines");
         }
     }
     Ok(())

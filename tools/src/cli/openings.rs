@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::value_parser;
 
 use super::flags::ThreadFlags;
-use super::terminal::{Progress, print};
+use super::terminal::{Progress, Usage, print};
+use crate::engine::is_same_setting;
 use crate::openings::Generator;
 use crate::stop::Stop;
 
@@ -43,6 +44,9 @@ fn parse_option(text: &str) -> Result<(String, String), &'static str> {
 
 pub fn run(args: Args, stop: &Stop) -> Result<()> {
     let Args { count, plies, nodes, margin, srand: seed, eval_dir, options, threads } = args;
+    if let Some((name, _)) = options.iter().find(|(name, _)| eval_dir.is_some() && is_same_setting(name, "EvalDir")) {
+        return Err(Usage(anyhow!("--eval-dir and --option {name} both name a network: give one")).into());
+    }
     let generator =
         Generator { count: count as usize, plies: plies.into(), nodes, margin: margin.into(), seed, eval_dir, options };
     let mut progress = Progress::new(0, count.into(), "openings");

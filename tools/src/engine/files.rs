@@ -99,7 +99,7 @@ fn files_at(path: &Path) -> Vec<PathBuf> {
 }
 
 /// Whether setting one of two options undoes the other.
-fn is_same_setting(first: &str, second: &str) -> bool {
+pub fn is_same_setting(first: &str, second: &str) -> bool {
     const ALIASES: [[&str; 2]; 3] = [["hash", "usi_hash"], ["multipv", "usi_multipv"], ["evaldir", "evalfile"]];
     let names = [first, second].map(str::to_ascii_lowercase);
     names[0] == names[1] || ALIASES.iter().any(|aliases| names.iter().all(|name| aliases.contains(&&**name)))

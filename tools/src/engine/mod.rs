@@ -14,7 +14,7 @@ mod spec;
 mod wrapped;
 
 pub use fault::Fault;
-pub use files::NETWORK_SIDE_FILES;
+pub use files::{NETWORK_SIDE_FILES, is_same_setting};
 pub use identity::Identity;
 pub use limit::{Limit, Time};
 pub use output::BestMove;

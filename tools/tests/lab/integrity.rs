@@ -32,6 +32,18 @@ fn an_option_file_may_not_cut_the_searches_short() {
 }
 
 #[test]
+fn a_setting_that_another_would_undo_is_refused() {
+    let lab = Lab::new();
+    for command in ["match", "speed"] {
+        for (own, shared) in [("EvalDir=a", "EvalFile=b"), ("Hash=256", "USI_Hash=16")] {
+            lab.refuses(&format!("{command} @ option.{own} @ -each nodes=1 option.{shared}"), 2, "would undo its");
+        }
+    }
+    lab.refuses("openings --eval-dir a --option EvalFile=b", 2, "both name a network");
+    lab.refuses("data rescore a.shard -o b.shard --fv-scale 32 --engine cmd=a nodes=1", 2, "cannot be used with");
+}
+
+#[test]
 fn an_option_file_may_not_undo_an_option_by_another_name() {
     let (lab, engine) = (Lab::new(), format!("-engine 'cmd={}'", crate::common::idaten().display()));
     for (line, option, cause) in [
@@ -182,7 +194,8 @@ fn files_are_found_where_a_linked_engine_or_network_has_them() {
 
     lab.write("nets/eval_options.txt", "Knob 70");
     symlink("../real/eval/nn.bin", lab.path("nets/nn.bin")).unwrap();
-    lab.refuses(&format!("{command} option.EvalFile=nets/nn.bin"), 1, "eval_options.txt sets Knob to 70");
+    let by_file = command.replace("option.EvalDir=eval", "option.EvalFile=nets/nn.bin");
+    lab.refuses(&by_file, 1, "eval_options.txt sets Knob to 70");
     lab.write("real/engine_options.txt", "Knob 70");
     lab.refuses(command, 1, "engine_options.txt sets Knob to 70");
 }
