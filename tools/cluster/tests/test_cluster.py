@@ -92,7 +92,7 @@ def test_a_missing_scheduler_file_is_not_waited_for_without_end(monkeypatch):
 
 
 def test_an_option_file_reaches_the_workers():
-    Path("engine_options.txt").write_text("SkillLevel 0")
+    Path("engine_options.txt").write_text("DrawValueBlack 100")
     run(*DRIVER, "match", *ENGINES, "-rounds", "1", "-out", "spread")
     run(LAB, "match", *ENGINES, "-rounds", "1", "-out", "here")
     assert settings("spread") == settings("here")
