@@ -29,6 +29,9 @@ pub struct GameId {
 }
 
 impl GameId {
+    /// The number of every game from a record or a match, whose `run` is a hash of its moves.
+    pub const IMPORTED: u32 = u32::MAX;
+
     /// The game's own random stream.
     pub fn random(self) -> Random {
         Random::new(Random::new(self.number.into()).next_u64() ^ self.run)
@@ -86,5 +89,23 @@ impl Game {
 
     fn ply(&self, index: usize) -> u16 {
         if self.first_ply == 0 { 0 } else { self.first_ply.saturating_add(index as u16) }
+    }
+}
+
+/// Follows a stream of games. A record with unscored moves comes in parts, and is still one game.
+#[derive(Default)]
+pub(super) struct Parts {
+    /// The last part's game, the ply of that game's first part, and its own.
+    last: Option<(GameId, u16, u16)>,
+}
+
+impl Parts {
+    /// How many plies after its game's first part this one starts. It is zero for a new game.
+    pub fn offset(&mut self, part: &Game) -> u16 {
+        let earlier =
+            self.last.filter(|&(id, _, ply)| id == part.id && ply < part.first_ply && id.number == GameId::IMPORTED);
+        let first = earlier.map_or(part.first_ply, |(_, first, _)| first);
+        self.last = Some((part.id, first, part.first_ply));
+        part.first_ply - first
     }
 }

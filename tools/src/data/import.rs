@@ -92,7 +92,10 @@ impl Importer {
             self.unusable_games += 1;
             return Ok(());
         };
-        let id = GameId { run: crc32fast::hash(position.to_usi().as_bytes()).into(), number: 0 };
+        // Formats differ in the move number that they start from.
+        let mut renumbered = Position::from_board(position.boards()[0], 1);
+        position.moves().iter().try_for_each(|&mv| renumbered.make(mv))?;
+        let id = GameId { run: crc32fast::hash(renumbered.to_usi().as_bytes()).into(), number: GameId::IMPORTED };
         let (first_ply, mut part) = (position.ply() as usize - position.moves().len(), None::<Game>);
         for (index, (&board, &mv)) in position.boards().iter().zip(position.moves()).enumerate() {
             let score = scores.get(index).copied().flatten().or(self.keeps_unscored.then_some(0));

@@ -10,7 +10,7 @@ use idaten::RecordFormat;
 use super::import::{Importer, MATCH_LOG, is_import};
 use super::read::{MAX_REPORTED, MIB};
 use super::repeats::Repeats;
-use super::{Damage, Format, Game, Reader};
+use super::{Damage, Format, Game, GameId, Reader};
 use crate::files::cannot_read;
 use crate::monitor::Monitor;
 
@@ -75,7 +75,7 @@ impl Inputs {
             // PSV and hcpe do not mark their games, and a shuffled shard's single positions are too many to remember.
             let (is_flat, is_import) = (matches!(Format::of(path), Ok(Format::Flat(_))), is_import(path));
             let mut each = |game: Game| {
-                let is_loose = is_flat || (!is_import && game.moves.len() == 1);
+                let is_loose = is_flat || (game.id.number != GameId::IMPORTED && game.moves.len() == 1);
                 if is_loose || repeats.is_new_game(&game) { each(game) } else { Ok(()) }
             };
             if is_import {

@@ -4,31 +4,30 @@ use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use super::{Game, GameId};
+use super::Game;
+use super::game::Parts;
 
 #[derive(Default)]
 pub(super) struct Repeats {
     files: HashSet<PathBuf>,
     games: HashSet<u64>,
     left_out: u64,
-    /// A record with unscored moves comes in parts, and is still one game.
-    last_left_out: Option<(GameId, u16)>,
+    parts: Parts,
 }
 
 impl Repeats {
     pub fn is_new_file(&mut self, path: &Path) -> bool {
+        self.parts = Parts::default();
         self.files.insert(path.canonicalize().unwrap_or_else(|_| path.into()))
     }
 
     pub fn is_new_game(&mut self, game: &Game) -> bool {
-        let mut hasher = DefaultHasher::new();
-        (game.id, game.start.key(), game.first_ply).hash(&mut hasher);
+        // Not the ply itself, since a CSA copy of a game counts its moves from 1.
+        let (mut hasher, offset) = (DefaultHasher::new(), self.parts.offset(game));
+        (game.id, game.start.key(), offset).hash(&mut hasher);
         game.moves.iter().for_each(|scored_move| scored_move.mv.hash(&mut hasher));
         let is_new = self.games.insert(hasher.finish());
-        if !is_new {
-            let last = self.last_left_out.replace((game.id, game.first_ply));
-            self.left_out += u64::from(last.is_none_or(|(id, ply)| id != game.id || ply >= game.first_ply));
-        }
+        self.left_out += u64::from(!is_new && offset == 0);
         is_new
     }
 

@@ -7,6 +7,7 @@ use idaten::Color;
 use idaten::unstable::{Bitboard, FULL_SET};
 use serde::Serialize;
 
+use super::game::Parts;
 use super::{Damage, EndingCode, Game, Inputs};
 use crate::monitor::Monitor;
 
@@ -14,7 +15,7 @@ use crate::monitor::Monitor;
 pub struct Statistics {
     pub files: usize,
     pub bytes: u64,
-    /// Contiguous sequences of positions.
+    /// Where a file does not mark them, contiguous sequences of positions.
     pub games: u64,
     pub black_wins: u64,
     pub white_wins: u64,
@@ -37,14 +38,18 @@ impl Statistics {
 
     pub fn of(inputs: &mut Inputs, monitor: Monitor) -> Result<Self> {
         let mut statistics = Self { files: inputs.files.len(), bytes: inputs.bytes(), ..Self::default() };
+        let mut parts = Parts::default();
         inputs.each_game(monitor, |game| {
-            statistics.add(&game);
+            if parts.offset(&game) == 0 {
+                statistics.add_game(&game);
+            }
+            statistics.add_positions(&game);
             Ok(())
         })?;
         Ok(Self { damage: inputs.damage.clone().unwrap_or_default(), ..statistics })
     }
 
-    fn add(&mut self, game: &Game) {
+    fn add_game(&mut self, game: &Game) {
         self.games += 1;
         *match game.winner {
             Some(Color::Black) => &mut self.black_wins,
@@ -54,6 +59,9 @@ impl Statistics {
         let setup = game.start.to_setup();
         self.handicap_games += u64::from(FULL_SET.iter().any(|&(kind, in_set)| setup.count(kind) < in_set));
         *self.endings.entry(EndingCode::of(game.ending)).or_default() += 1;
+    }
+
+    fn add_positions(&mut self, game: &Game) {
         for record in game.records() {
             let board = &record.board;
             let has_entered =

@@ -68,6 +68,16 @@ fn a_game_or_a_file_that_comes_twice_counts_once() {
     }
     assert!(lab.run("data merge ours -o ours.psv", 0).1.contains("left out 1 games that had come before"));
     assert_eq!(lab.json("data stats ours.psv")["positions"], 2);
+    lab.run("data merge ours -o ours.shard", 0);
+    let both = lab.json("data stats ours.shard ours");
+    assert_eq!([&both["games"], &both["positions"]], [1, 2]);
+
+    // A match's CSA copies count their moves from 1.
+    lab.write("late.txt", "sfen lnsgkgsnl/1r5b1/pppppp1pp/6p2/9/2P6/PP1PPPPPP/1B5R1/LNSGKGSNL b - 3");
+    lab.run("match @ @ -each nodes=1 -rounds 1 -maxmoves 30 -openings file=late.txt -out late", 0);
+    let [alone, twice] = [("a", "late"), ("b", "late late/csa")]
+        .map(|(name, inputs)| lab.run(&format!("data rescore {inputs} -o late-{name}.shard --nodes 5"), 0).0);
+    assert_eq!(alone, twice);
 }
 
 #[test]
