@@ -43,7 +43,9 @@ fn it_learns_what_holds_for_games_that_it_has_not_seen() {
     for name in ["loose.shard", "loose.psv"] {
         lab.run(&format!("data shuffle a.shard -o {name}"), 0);
         let trained = lab.json(&format!("train {name} --out t-{name} --width 32"));
-        assert!(trained["loss"]["validation"].is_null() && trained["positions"] == quiet, "{trained}");
+        let loss = &trained["loss"];
+        assert!(loss["validation"].is_null() && loss["training"].is_f64(), "{loss}");
+        assert_eq!(trained["positions"], quiet);
     }
 
     // The scale is the file's own, whatever the option says.
