@@ -26,6 +26,7 @@ pub use crate::eval::nnue::{Family, FeatureSet, Network, AffineLayer, Shape, Sha
 
 // The lab reads and writes files, and meets the system, in the engine's one way.
 pub use crate::engine::{files::priority_books, option_file::read as read_option_file};
+pub use crate::play::{FULL_STRENGTH, STEPS};
 pub use crate::sys::file::{WriteLock, AtomicFile, PREFIX, append, is_same, read_text, remove_stale_locks};
 pub use crate::sys::numa::{Topology, bind, parse_list};
 pub use crate::sys::{ask_for_fine_timer, cpu::cores, signals::survive_file_size_limit, text::decode};

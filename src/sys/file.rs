@@ -23,16 +23,18 @@ pub const PREFIX: &str = ".idaten-";
 pub struct WriteLock {
     path: PathBuf,
     /// `None` for a pipe or a device, which has nothing to keep and must not be replaced by a file.
-    lock: Option<Arc<Lock>>,
-    target: Arc<Mutex<Target>>,
-    is_forced: bool,
+    target: Option<Arc<Mutex<Target>>>,
 }
 
 impl WriteLock {
     /// For a file whose name the program chose. The error's kind is `WouldBlock` if another process has it.
     pub fn new(path: &Path) -> io::Result<Self> {
+        Self::take(path, false)
+    }
+
+    fn take(path: &Path, is_forced: bool) -> io::Result<Self> {
         if fs::metadata(path).is_ok_and(|old| !old.is_file() && !old.is_dir()) {
-            return Ok(Self { path: path.into(), lock: None, target: Target::shared(path), is_forced: false });
+            return Ok(Self { path: path.into(), target: None });
         }
         // Resolve symbolic links, so that the rename replaces the target and not the link.
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
@@ -42,7 +44,9 @@ impl WriteLock {
         // Some file systems ignore case.
         let name = Sha256::of(path.file_name().unwrap_or_default().to_string_lossy().to_lowercase().as_bytes());
         let lock = Lock::take(path.with_file_name(format!("{PREFIX}{}.lock", name.short())))?;
-        Ok(Self { target: Target::shared(&path), path, lock: Some(Arc::new(lock)), is_forced: false })
+        let target =
+            Target { lock, is_forced, path: path.clone(), stamp: FileStamp::of_path(&path), is_diverted: false };
+        Ok(Self { path, target: Some(Arc::new(Mutex::new(target))) })
     }
 
     /// For a file that the user named. Unless it is forced, it may not be one of `inputs`, where `-` is standard input.
@@ -50,8 +54,8 @@ impl WriteLock {
         if !is_forced && inputs.into_iter().any(|input| is_same(input, path)) {
             return Err(refusal("it is a file being read"));
         }
-        let claim = Self { is_forced, ..Self::new(path)? };
-        claim.path.parent().filter(|_| claim.lock.is_some()).into_iter().for_each(remove_stale_locks);
+        let claim = Self::take(path, is_forced)?;
+        claim.path.parent().filter(|_| claim.target.is_some()).into_iter().for_each(remove_stale_locks);
         Ok(claim)
     }
 
@@ -62,27 +66,25 @@ impl WriteLock {
 
     /// Refuses with `cause` unless the file is empty, the user forces it, or `is_ours` finds that nothing would be lost.
     pub fn ensure_ours(&self, cause: &str, is_ours: impl FnOnce(&Path) -> bool) -> io::Result<()> {
-        if self.is_forced || !self.has_content() || is_ours(&self.path) { Ok(()) } else { Err(refusal(cause)) }
+        let is_forced = self.target.as_ref().is_some_and(|target| target.lock().is_forced);
+        if is_forced || !self.has_content() || is_ours(&self.path) { Ok(()) } else { Err(refusal(cause)) }
     }
 
     /// Opens the temporary file that will replace it.
     pub fn draft(&self) -> io::Result<AtomicFile> {
-        let Some(lock) = &self.lock else {
-            return Ok(AtomicFile { file: BufWriter::new(File::create(&self.path)?), target: None, is_forced: false });
+        let Some(target) = &self.target else {
+            return Ok(AtomicFile { file: BufWriter::new(File::create(&self.path)?), target: None });
         };
         let old = fs::metadata(&self.path).ok().map(|old| old.permissions());
         if old.as_ref().is_some_and(fs::Permissions::readonly) {
             return Err(io::Error::other("it is read-only"));
         }
         // Remove a stale temporary file rather than open it: in a shared folder it could be a symbolic link.
-        let _ = fs::remove_file(lock.draft());
-        let (file, draft) = (File::create_new(lock.draft())?, TempPath::try_from_path(lock.draft())?);
+        let draft = target.lock().lock.draft();
+        let _ = fs::remove_file(&draft);
+        let (file, draft) = (File::create_new(&draft)?, TempPath::try_from_path(draft)?);
         old.map_or(Ok(()), |old| file.set_permissions(old))?;
-        Ok(AtomicFile {
-            file: BufWriter::with_capacity(1 << 17, file),
-            target: Some((draft, self.target.clone(), lock.clone())),
-            is_forced: self.is_forced,
-        })
+        Ok(AtomicFile { file: BufWriter::with_capacity(1 << 17, file), target: Some((draft, target.clone())) })
     }
 
     /// Replaces the file atomically with what `write` writes.
@@ -100,21 +102,22 @@ fn refusal(cause: &str) -> io::Error {
 /// A temporary file that is renamed over the target on [`finish`](Self::finish). It holds the lock until then.
 pub struct AtomicFile {
     file: BufWriter<File>,
-    target: Option<(TempPath, Arc<Mutex<Target>>, Arc<Lock>)>,
-    is_forced: bool,
+    target: Option<(TempPath, Arc<Mutex<Target>>)>,
 }
 
 impl AtomicFile {
     pub fn finish(mut self) -> io::Result<()> {
         self.file.flush()?;
-        let Some((draft, target, _lock)) = self.target else { return Ok(()) };
+        let Some((draft, target)) = self.target else { return Ok(()) };
         self.file.get_ref().sync_all()?;
-        target.lock().take_in(draft, self.is_forced)
+        target.lock().take_in(draft)
     }
 }
 
-/// Where a lock's drafts go. Other programs know nothing of the lock, and may write there during a long run.
+/// A locked file. Other programs know nothing of the lock, and may write there during a long run.
 struct Target {
+    lock: Lock,
+    is_forced: bool,
     path: PathBuf,
     /// As it was when it was locked or last replaced.
     stamp: Option<FileStamp>,
@@ -123,13 +126,10 @@ struct Target {
 }
 
 impl Target {
-    fn shared(path: &Path) -> Arc<Mutex<Self>> {
-        Arc::new(Mutex::new(Self { path: path.into(), stamp: FileStamp::of_path(path), is_diverted: false }))
-    }
-
-    fn take_in(&mut self, draft: TempPath, is_forced: bool) -> io::Result<()> {
-        if !is_forced && FileStamp::of_path(&self.path).is_some_and(|now| now.size > 0 && Some(now) != self.stamp) {
-            let free = (2..).map(|number| numbered(&self.path, number)).find(|path| path.symlink_metadata().is_err());
+    fn take_in(&mut self, draft: TempPath) -> io::Result<()> {
+        if !self.is_forced && FileStamp::of_path(&self.path).is_some_and(|now| now.size > 0 && Some(now) != self.stamp)
+        {
+            let free = alternative_names(&self.path).find(|path| path.symlink_metadata().is_err());
             (self.path, self.is_diverted) = (free.expect("the numbers do not end"), true);
         }
         draft.persist(&self.path)?;
@@ -139,11 +139,14 @@ impl Target {
     }
 }
 
-/// `book.db` becomes `book (2).db`.
-fn numbered(path: &Path, number: u32) -> PathBuf {
-    let mut name = path.file_stem().unwrap_or_default().to_owned();
-    name.push(format!(" ({number})"));
-    path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
+/// `book (2).db`, `book (3).db` and so on, for when `book.db` is taken.
+pub fn alternative_names(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let path = path.to_owned();
+    (2..).map(move |number| {
+        let mut name = path.file_stem().unwrap_or_default().to_owned();
+        name.push(format!(" ({number})"));
+        path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
+    })
 }
 
 impl Write for AtomicFile {

@@ -32,6 +32,8 @@ pub struct Progress {
     pub in_this_run: usize,
     /// Whether it may come again with more moves.
     is_open: bool,
+    /// How many games the list held before it. Its id may change, but this does not.
+    index: usize,
 }
 
 #[derive(Default)]
@@ -48,17 +50,16 @@ impl CountedGames {
         let parse = |word: &str| {
             let [trail, place, count] = word.split(':').collect::<Vec<_>>().try_into().ok()?;
             let (in_any_run, is_open) = (count.trim_end_matches('+').parse().ok()?, count.ends_with('+'));
-            Some((
-                GameId { trail: trail.into(), place: place.into() },
-                Progress { in_any_run, in_this_run: 0, is_open },
-            ))
+            Some((GameId { trail: trail.into(), place: place.into() }, in_any_run, is_open))
         };
         let mut list = Self::default();
         for line in header_comments.iter().filter_map(|line| listed_game(line)) {
             let (word, start) = line.split_once(' ').unzip();
-            let Some((id, progress)) = parse(word.unwrap_or(line)).filter(|_| line.is_ascii()) else { continue };
+            let Some((id, in_any_run, is_open)) = parse(word.unwrap_or(line)).filter(|_| line.is_ascii()) else {
+                continue;
+            };
             list.starts.extend(id.trail.get(..HASH_DIGITS).map(str::to_owned).zip(start.map(str::to_owned)));
-            list.games.insert(id, progress);
+            list.games.insert(id, Progress { in_any_run, in_this_run: 0, is_open, index: list.games.len() });
         }
         list
     }
@@ -128,7 +129,7 @@ impl CountedGames {
 
     /// A game's entry, which is that of another form of it if the list has one.
     fn join(&mut self, mut id: GameId, is_open: bool) -> &mut Progress {
-        let mut progress = Progress { is_open, ..Progress::default() };
+        let mut progress = Progress { is_open, index: self.games.len(), ..Progress::default() };
         if let Some((known, old)) = self.find(&id, is_open).and_then(|known| self.games.remove_entry(&known)) {
             let goes_on = |trail: &str, other: &str, is_open| is_open || trail.len() < other.len();
             let is_open = goes_on(&id.trail, &known.trail, is_open) && goes_on(&known.trail, &id.trail, old.is_open);
@@ -163,8 +164,8 @@ impl CountedGames {
 
 /// One value for each game: that of its longest form, or else of the first.
 pub struct DistinctGames<T> {
-    /// Here `in_this_run` is a game's place in `kept`, counting from 1.
     counted: CountedGames,
+    /// Each game's number of moves, and its value.
     kept: Vec<(usize, T)>,
 }
 
@@ -178,13 +179,11 @@ impl<T> DistinctGames<T> {
     /// `file` must be canonical. `is_alone` says that it holds no other game.
     pub fn add(&mut self, file: &Path, game: &Record, is_alone: bool, value: impl FnOnce(&Position) -> T) {
         let position = game.to_position();
-        let (place, moves) =
-            (&mut self.counted.entry(file, game, &position, is_alone).in_this_run, position.moves().len());
-        if *place == 0 {
-            self.kept.push((moves, value(&position)));
-            *place = self.kept.len();
-        } else if moves > self.kept[*place - 1].0 {
-            self.kept[*place - 1] = (moves, value(&position));
+        let (index, moves) = (self.counted.entry(file, game, &position, is_alone).index, position.moves().len());
+        match self.kept.get_mut(index) {
+            None => self.kept.push((moves, value(&position))),
+            Some(kept) if moves > kept.0 => *kept = (moves, value(&position)),
+            Some(_) => {}
         }
     }
 

@@ -15,7 +15,7 @@ use crate::analysis::review::{Review, is_review_of, is_unedited_review, to_html,
 use crate::cli::input;
 use crate::cli::save::{self, cannot_write};
 use crate::record::{self, Encoding, Format, Record};
-use crate::sys::file::{WriteLock, read_text};
+use crate::sys::file::{WriteLock, alternative_names, read_text};
 
 /// A larger file is not taken for a review.
 const MAX_MIB: u64 = 1024;
@@ -178,9 +178,7 @@ fn names(folder: &Path, game: &Game, format: ReviewFormat) -> impl Iterator<Item
     let stem = if input::is_stream(&game.label) { "game".into() } else { game.label.with_extension("") };
     let mut stem = folder.join(stem).into_os_string();
     game.number.iter().for_each(|number| stem.push(format!("-{number}")));
-    (1..).map(move |attempt| {
-        let mut name = stem.clone();
-        name.push(if attempt > 1 { format!(" ({attempt})") } else { String::new() });
-        PathBuf::from(name).with_added_extension(format.extension())
-    })
+    let first = PathBuf::from(stem).with_added_extension(format.extension());
+    let others = alternative_names(&first);
+    [first].into_iter().chain(others)
 }

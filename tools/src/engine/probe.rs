@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
 use idaten::Rules;
+use idaten::unstable::{FULL_STRENGTH, STEPS};
 
 use super::complaint::{Complaint, settings_in};
 use super::files::{Files, Lookup};
@@ -18,8 +19,8 @@ pub const DATA_VARIABLE: &str = "IDATEN_DATA_DIR";
 /// Engines' names for the number of threads.
 const THREAD_OPTIONS: [&str; 3] = ["Threads", "Thread", "NumberOfThreads"];
 /// These end a search before the limit that we give it, unless they have these values.
-const LIMIT_OPTIONS: [(&str, &str); 4] =
-    [("NodesLimit", "0"), ("DepthLimit", "0"), ("SkillLevel", "20"), ("Strength", "60")];
+const LIMIT_OPTIONS: [(&str, i64); 4] =
+    [("NodesLimit", 0), ("DepthLimit", 0), ("SkillLevel", FULL_STRENGTH), ("Strength", STEPS * FULL_STRENGTH)];
 /// The least wait for `usiok`: on a busy machine, starting can take longer than a short `timeout=`.
 const MIN_START_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -123,8 +124,9 @@ impl Engine {
         let lookup = Lookup::new(&engine.binary, &wrapped::find(process.id(), &engine.binary), engine.is_idaten());
         engine.files = Files::of(&engine.spec, &engine.declared, &lookup)?;
         let unlimited = LIMIT_OPTIONS.into_iter().filter(|(name, _)| spec.option(name).is_none());
-        for (name, value) in engine.spec.options.iter().map(|(name, value)| (&**name, &**value)).chain(unlimited) {
-            engine.files.ensure_not_overridden(name, Some(value)).with_context(|| engine.name.clone())?;
+        let unlimited = unlimited.map(|(name, value)| (name.to_owned(), value.to_string()));
+        for (name, value) in engine.spec.options.iter().cloned().chain(unlimited) {
+            engine.files.ensure_not_overridden(&name, Some(&value)).with_context(|| engine.name.clone())?;
         }
         engine.warnings.extend(engine.files.unstated_settings(&engine.spec));
         // A dry run of `isready`, so that a fallback is known before a folder records the setting.
