@@ -5,6 +5,7 @@ mod datagen;
 mod game;
 mod gating;
 mod jobs;
+mod opening;
 mod player;
 mod rescore;
 mod starts;

@@ -8,6 +8,7 @@ use idaten::{Color, Declaration, Handicap, Move, Packing, Piece, PieceKind, Posi
 
 use super::castles::castled;
 use super::game::{Finish, task};
+use super::opening::played;
 use super::player::Player;
 use crate::hash::sha256;
 use crate::openings::move_weight;
@@ -20,8 +21,7 @@ const CASTLED_PLY: u32 = 40;
 
 #[derive(Clone, Copy)]
 enum Kind {
-    /// Developing moves that hang nothing.
-    Developed,
+    Played,
     Castled,
     /// Any moves at all.
     RandomMoves,
@@ -38,19 +38,19 @@ pub fn choose(player: &mut Player, random: &mut Random) -> (Position, Finish) {
         0..4 => (Kind::Handicap, 3000),
         4..7 => (Kind::EnteringKing, 1500),
         7..8 => (Kind::Sparse, 3000),
-        8..18 => (Kind::RandomMoves, 800),
-        18..75 => (Kind::Castled, 500),
-        _ => (Kind::Developed, 500),
+        8..15 => (Kind::RandomMoves, 800),
+        15..45 => (Kind::Castled, 500),
+        _ => (Kind::Played, 500),
     };
     // Games that are played out teach the network how to convert a lead into mate or a declaration.
     let finish = match kind {
-        Kind::Developed | Kind::Castled | Kind::RandomMoves if random.below(4) > 0 => Finish::Adjudicated,
+        Kind::Played | Kind::Castled | Kind::RandomMoves if random.below(4) > 0 => Finish::Adjudicated,
         _ => Finish::PlayedOut,
     };
     let mut tries = 0;
     loop {
         let mut task = task(match kind {
-            Kind::Developed => walk(Position::startpos(), 6 + random.below(26), random, developing),
+            Kind::Played => played(player, 8 + random.below(36), random),
             Kind::Castled => match castled(random) {
                 Some(board) => Position::from_board(board, CASTLED_PLY),
                 None => continue,
