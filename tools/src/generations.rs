@@ -18,7 +18,7 @@ use crate::monitor::Monitor;
 use crate::selfplay::{Datagen, Evaluator, GatingMatch, ShardIndex};
 use crate::stats::{Estimate, Pentanomial};
 use crate::sys::cpu_time;
-use crate::train::{Architecture, Kind, Loss, Model, Plotter, Recipe, Training};
+use crate::train::{Architecture, Kind, Loss, Model, Plotter, Recipe, Trained, Training};
 
 pub const FOLDER: Format =
     Format { header: "run.json", log: "generations.jsonl", others: &[BEST, IGNORED, "work"], version: 1 };
@@ -49,6 +49,9 @@ pub struct Generation {
     pub recipe: Recipe,
     /// Whether it was trained from random weights.
     pub afresh: bool,
+    /// The SHA-256 of the network that it was trained from, if that came from outside the run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub from: Option<String>,
     /// Positions in one epoch, from this generation's games and older ones.
     pub trained_on: u64,
     pub loss: Loss,
@@ -87,6 +90,8 @@ pub struct Plan {
     pub window: u32,
     /// Whether to train from random weights, not from the best network.
     pub afresh: bool,
+    /// A network to train from, until a generation that did so is accepted.
+    pub from: Option<PathBuf>,
     /// The number of the last generation.
     pub last: u32,
     /// No generation starts after `max_hours`, nor after `min_hours` if the last two were rejected.
@@ -97,6 +102,15 @@ pub struct Plan {
     pub threads: usize,
     pub memory: u64,
     pub plot: Plotter,
+}
+
+/// Where a training's first weights come from.
+#[derive(PartialEq)]
+enum Origin {
+    Random,
+    Best,
+    /// With its SHA-256.
+    File(String),
 }
 
 /// A step of continued training gains far less than a match can see, so its match is only a guard against a clear loss.
@@ -164,22 +178,10 @@ impl<'a> TrainingLoop<'a> {
         let scaled = |full: u64, fraction: f64| (full as f64 * fraction).round().max(1.0) as u64;
         let (games, nodes) = (scaled(plan.games.into(), fraction) as u32, scaled(plan.nodes, fraction.powf(0.4)));
         let seed = plan.recipe.seed.wrapping_mul(1 << 20).wrapping_add(number.into());
-        let widths = self.history.last().into_iter().chain(self.best_generation()).map(|it| it.architecture.width);
-        let width = plan.width.or(widths.max());
-        let architecture = Architecture::new(Kind::Idaten, width)?;
         let (path, has_best) = (self.dir.join(BEST), self.best_generation().is_some());
         let best = if has_best { Evaluator::load(&path, Default::default(), None)? } else { Evaluator::material() };
-        let afresh = plan.afresh || !has_best;
-        let start = if afresh {
-            Model::random(architecture, seed)
-        } else {
-            // Without its work folder, a run goes on from the average.
-            let latest = self
-                .best_generation()
-                .map(|best| self.trained_network(best.number, &best.network))
-                .filter(|it| it.exists());
-            Model::load(latest.as_ref().unwrap_or(&path))?.widened(architecture.width, seed)?
-        };
+        let (origin, start) = self.start(seed)?;
+        let (architecture, afresh) = (start.architecture, origin == Origin::Random);
         // CPU time, since wall time would overcount on a shared or suspended machine.
         let mut used = cpu_time();
         let mut lap = || {
@@ -204,11 +206,13 @@ impl<'a> TrainingLoop<'a> {
         if folder.exists() {
             fs::remove_dir_all(&folder).with_context(|| cannot_write(&folder))?;
         }
-        let training = Training { start, recipe, threads: plan.threads, memory: plan.memory };
+        let training = Training { start, teachers: Vec::new(), recipe, threads: plan.threads, memory: plan.memory };
         let trained = training.run(&mut self.recent_shards(number)?, &folder, plan.plot, monitor)?;
-        if !afresh && plan.schedules_rate {
-            self.average(number, &trained.file)?;
+        if plan.schedules_rate && origin == Origin::Best {
+            self.average(&trained)?;
         }
+        let network = hash_files(&[&trained.file])?;
+        replace(&self.trained_network(number, &network), &trained.model.to_weights().to_bytes())?;
         let training = lap();
 
         let candidate = Evaluator::load(&trained.file, Default::default(), None)?;
@@ -227,12 +231,13 @@ impl<'a> TrainingLoop<'a> {
             architecture,
             recipe,
             afresh,
+            from: if let Origin::File(hash) = origin { Some(hash) } else { None },
             trained_on: trained.positions,
             loss: trained.loss,
             pairs,
             test_nodes: Some(gating.nodes),
             accepted: is_accepted(pairs, afresh),
-            network: hash_files(&[&trained.file])?,
+            network,
             seconds: [playing, training, lap()],
             threads: plan.threads,
         };
@@ -246,20 +251,38 @@ impl<'a> TrainingLoop<'a> {
         self.dir.join("work").join(name)
     }
 
-    /// Where a generation's network is kept as it was before averaging. The name has the hash that the log has, since an
+    /// The weights that the next training begins with.
+    fn start(&self, seed: u64) -> Result<(Origin, Model)> {
+        let plan = self.plan;
+        if let Some(file) = &plan.from {
+            let (model, hash) = (Model::load(file)?, hash_files(&[file])?);
+            ensure!(model.architecture.kind == Kind::Idaten, "{} is not in Idaten's own format", file.display());
+            if !self.history.iter().any(|it| it.accepted && (it.network == hash || it.from.as_ref() == Some(&hash))) {
+                return Ok((Origin::File(hash), model.widened(plan.width.unwrap_or(model.architecture.width), seed)?));
+            }
+        }
+        let widths = self.history.last().into_iter().chain(self.best_generation()).map(|it| it.architecture.width);
+        let architecture = Architecture::new(Kind::Idaten, plan.width.or(widths.max()))?;
+        let Some(best) = self.best_generation().filter(|_| !plan.afresh) else {
+            return Ok((Origin::Random, Model::random(architecture, seed)));
+        };
+        // Without its work folder, a run goes on from the average.
+        let latest = Some(self.trained_network(best.number, &best.network)).filter(|it| it.exists());
+        Ok((Origin::Best, Model::load(&latest.unwrap_or(self.dir.join(BEST)))?.widened(architecture.width, seed)?))
+    }
+
+    /// Where a generation's network is kept as it was before averaging and rounding to bytes. The name has the hash that the log has, since an
     /// attempt that was broken off, or that another machine finished first, leaves one too.
-    fn trained_network(&self, number: u32, average: &str) -> PathBuf {
-        self.work(&format!("{number:03}-{average:.8}.idn"))
+    fn trained_network(&self, number: u32, hash: &str) -> PathBuf {
+        self.work(&format!("{number:03}-{hash:.8}.idn"))
     }
 
     /// Replaces a trained network by its average with the best, unless it is wider.
-    fn average(&self, number: u32, trained: &Path) -> Result<()> {
-        let (latest, mut average) = (Model::load(trained)?, Model::load(&self.dir.join(BEST))?);
-        if latest.architecture == average.architecture {
-            average.blend(&latest, AVERAGING);
-            let bytes = average.to_file();
-            replace(&self.trained_network(number, &sha256(&bytes)), &latest.to_file())?;
-            replace(trained, &bytes)?;
+    fn average(&self, trained: &Trained) -> Result<()> {
+        let mut average = Model::load(&self.dir.join(BEST))?;
+        if trained.model.architecture == average.architecture {
+            average.blend(&trained.model, AVERAGING);
+            replace(&trained.file, &average.to_file())?;
         }
         Ok(())
     }

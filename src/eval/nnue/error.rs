@@ -19,7 +19,7 @@ pub enum LoadError {
     Version(u32),
     #[error("it is in {0}'s own format: export it for YaneuraOu")]
     OtherFormat(&'static str),
-    #[error("it has version {found} of Idaten's format, and this release reads version {known}")]
+    #[error("it has version {found} of Idaten's format, and this release reads up to version {known}")]
     NativeVersion { found: u32, known: u32 },
     #[error("it is cut short or damaged: {0}")]
     Damaged(String),

@@ -17,7 +17,12 @@ use super::transformer::FeatureTransformer;
 use crate::types::Square;
 
 pub(super) const MAGIC: &[u8] = b"IDATENNN";
-const VERSION: u32 = 1;
+/// The latest. Version 1 is the same without factors in bytes.
+const VERSION: u32 = 2;
+/// What a factor's first byte says. From `IN_BYTES` up, each of its values is a byte times 1, 2, 3 and so on.
+const ALL_ZEROS: u8 = 0;
+const IN_WORDS: u8 = 1;
+const IN_BYTES: u8 = 2;
 pub(super) const MAX_BYTES: u64 = 16 << 20;
 
 /// What a file holds.
@@ -67,12 +72,31 @@ impl Weights {
         Shape { family, features: FeatureSet::HalfKaHm2, width, hidden: [15, 32] }
     }
 
+    /// A file that holds the factors exactly.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = [MAGIC, cast_slice(&[VERSION, self.width as u32, self.scale as u32])].concat();
+        self.write(1, 0)
+    }
+
+    /// A file of half the size. A factor is rounded to bytes if their step is finer than that of the coalesced weights.
+    pub fn to_compact_bytes(&self) -> Vec<u8> {
+        self.write(VERSION, 1 << Self::FRACTION_BITS)
+    }
+
+    fn write(&self, version: u32, largest_step: u16) -> Vec<u8> {
+        let mut bytes = [MAGIC, cast_slice(&[version, self.width as u32, self.scale as u32])].concat();
         for factor in self.factors.chunks(self.width) {
-            let is_used = factor.iter().any(|&value| value != 0);
-            bytes.push(is_used.into());
-            bytes.extend(cast_slice::<_, u8>(if is_used { factor } else { &[] }));
+            let largest = factor.iter().map(|value| value.unsigned_abs()).max().unwrap_or(0);
+            // Coalescing rounds halves up, and even steps would make many more of them.
+            let step = largest.div_ceil(i8::MAX as u16) | 1;
+            if largest == 0 {
+                bytes.push(ALL_ZEROS);
+            } else if step <= largest_step {
+                bytes.push(IN_BYTES + step as u8 - 1);
+                bytes.extend(factor.iter().map(|&value| (f32::from(value) / f32::from(step)).round() as i8 as u8));
+            } else {
+                bytes.push(IN_WORDS);
+                bytes.extend(cast_slice::<_, u8>(factor));
+            }
         }
         for layer in &self.layers {
             bytes.extend([cast_slice::<_, u8>(&layer.biases), cast_slice(&layer.weights)].concat());
@@ -86,7 +110,7 @@ impl Weights {
         let mut rest = bytes.strip_prefix(MAGIC).ok_or_else(|| damaged("it does not start as Idaten's networks do"))?;
         let mut take = |count: usize| rest.split_off(..count).ok_or_else(|| damaged("it ends too soon"));
         let [version, width, scale]: [u32; 3] = bytemuck::pod_read_unaligned(take(12)?);
-        if version != VERSION {
+        if !(1..=VERSION).contains(&version) {
             return Err(LoadError::NativeVersion { found: version, known: VERSION });
         }
         if bytes.split_last_chunk().is_none_or(|(body, &sum)| crc32fast::hash(body) != u32::from_le_bytes(sum)) {
@@ -99,8 +123,16 @@ impl Weights {
 
         let mut factors = vec![0_i16; (Self::FACTORS + 1) * width];
         for factor in factors.chunks_mut(width) {
-            if take(1)? != [0] {
-                bytemuck::cast_slice_mut(factor).copy_from_slice(take(2 * width)?);
+            match take(1)?[0] {
+                ALL_ZEROS => {}
+                form @ IN_BYTES.. if version > 1 => {
+                    let step = i16::from(form - IN_BYTES) + 1;
+                    factor
+                        .iter_mut()
+                        .zip(take(width)?)
+                        .for_each(|(value, &byte)| *value = i16::from(byte as i8) * step);
+                }
+                _ => bytemuck::cast_slice_mut(factor).copy_from_slice(take(2 * width)?),
             }
         }
         let [first, second, output] = Self::shape(width).layers().map(|(inputs, outputs)| -> Result<_, LoadError> {

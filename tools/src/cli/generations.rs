@@ -41,6 +41,9 @@ pub struct Args {
     /// Train from random weights, not from the best network. It suits a large window
     #[arg(long)]
     afresh: bool,
+    /// Train the next generation from this network, not from the best, unless the run has taken it in already
+    #[arg(long, value_name = "FILE", conflicts_with = "afresh")]
+    from: Option<PathBuf>,
     /// Stop after the generation of this number. With 0, only print the history
     #[arg(long, value_name = "N", default_value_t = 999, value_parser = value_parser!(u32).range(0..=999))]
     last: u32,
@@ -78,6 +81,7 @@ pub fn run(args: Args, stop: &Stop) -> Result<()> {
         schedules_rate: args.recipe.rate.is_none(),
         window: args.window,
         afresh: args.afresh,
+        from: args.from,
         last: args.last,
         min_hours: args.min_hours,
         max_hours: args.max_hours,

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use clap::value_parser;
 
 use super::flags::{MemoryFlags, ThreadFlags};
@@ -30,6 +30,9 @@ pub struct Args {
     /// Start from this network, of one of those kinds, not from random weights
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
+    /// Put this network beside that of --from, and learn the mean of their values in place of the scores
+    #[arg(long, value_name = "FILE", requires = "from", conflicts_with_all = ["result_weight", "td_lambda"])]
+    join: Option<PathBuf>,
     #[command(flatten)]
     recipe: RecipeFlags,
     #[command(flatten)]
@@ -92,9 +95,10 @@ pub fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String
 pub fn run(args: Args, stop: &Stop) -> Result<()> {
     let (architecture, recipe) =
         (Architecture::new(args.network.unwrap_or(Kind::Idaten), args.width).map_err(Usage)?, args.recipe.recipe());
+    let mut teachers = Vec::new();
     let start = match &args.from {
         Some(file) => {
-            let model = Model::load(file)?;
+            let mut model = Model::load(file)?;
             if args.network.is_some_and(|kind| kind != model.architecture.kind) {
                 return Err(Usage(anyhow!(
                     "{} is {}: leave --network out",
@@ -103,11 +107,16 @@ pub fn run(args: Args, stop: &Stop) -> Result<()> {
                 ))
                 .into());
             }
+            if let Some(file) = &args.join {
+                let other = Model::load(file)?;
+                let joined = model.joined(&other).with_context(|| format!("cannot join {}", file.display()))?;
+                teachers = vec![std::mem::replace(&mut model, joined), other];
+            }
             model.widened(args.width.unwrap_or(model.architecture.width), recipe.seed)?
         }
         None => Model::random(architecture, recipe.seed),
     };
-    let training = Training { start, recipe, threads: args.threads.count(), memory: args.memory.bytes() };
+    let training = Training { start, teachers, recipe, threads: args.threads.count(), memory: args.memory.bytes() };
     let trained =
         with_progress(stop, |monitor| training.run(&mut Inputs::new(&args.inputs)?, &args.out, loss_page, monitor))?;
     print_figures(&trained, args.json, trained_text)

@@ -34,7 +34,7 @@ fn validation(loss: Loss) -> String {
 }
 
 pub fn trained_text(trained: &Trained) -> String {
-    let Trained { file, shape, positions, loss, mean_quantisation_error, max_quantisation_error, units } = trained;
+    let Trained { file, shape, positions, loss, mean_quantisation_error, max_quantisation_error, units, .. } = trained;
     let units = units.map(|units| format!("{} and {} of {}", units.dead, units.saturated, units.all)).join(", ");
     format!(
         "{shape}, from {positions} positions\nloss {:.6} in training, {} held out\n\

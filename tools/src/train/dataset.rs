@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use idaten::unstable::{Board, Random};
 
+use super::sampler::Sampler;
 use super::{Filter, Sample, Target};
 use crate::data::{Game, Inputs};
 use crate::monitor::Monitor;
@@ -17,7 +18,7 @@ const MAX_BOARDS: usize = 2048;
 
 pub struct Dataset<'a> {
     inputs: &'a mut Inputs,
-    target: Target,
+    sampler: Sampler,
     /// The whole training set, if it fits in `capacity`. Otherwise one shuffled chunk, refilled from the files each
     /// epoch.
     samples: Vec<Sample>,
@@ -28,37 +29,50 @@ pub struct Dataset<'a> {
     pub boards: Vec<Board>,
 }
 
-fn is_validation(game: &Game, target: Target) -> bool {
-    // A run that began with the first filter kept short games out of training too, and resumes on the same samples.
-    let is_eligible = game.moves.len() >= MIN_VALIDATION_MOVES || target.filter == Filter::WinningCaptures;
-    // Reseed, since the stream's first number also chose the kind of opening.
-    is_eligible && Random::new(game.id.random().next_u64()).below(VALIDATION_ONE_IN) == 0
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Split {
+    Training,
+    Validation,
+    Unused,
+}
+
+impl Split {
+    fn of(game: &Game, target: Target) -> Self {
+        // Reseed, since the stream's first number also chose the kind of opening.
+        match Random::new(game.id.random().next_u64()).below(VALIDATION_ONE_IN) {
+            0 if game.moves.len() >= MIN_VALIDATION_MOVES => Self::Validation,
+            // A run that began with the first filter resumes on the same samples.
+            0 if target.filter == Filter::WinningCaptures => Self::Unused,
+            _ => Self::Training,
+        }
+    }
 }
 
 impl<'a> Dataset<'a> {
-    pub fn read(inputs: &'a mut Inputs, target: Target, memory: u64, monitor: Monitor) -> Result<Self> {
+    pub fn read(inputs: &'a mut Inputs, mut sampler: Sampler, memory: u64, monitor: Monitor) -> Result<Self> {
         let capacity = (memory / size_of::<Sample>() as u64) as usize;
         let (mut samples, mut size, mut validation_set, mut boards) = (Vec::new(), 0, Vec::new(), Vec::new());
         inputs.each_game(monitor, |game| {
-            let is_validation = is_validation(&game, target);
-            let most_held_out = if game.moves.len() < MIN_VALIDATION_MOVES { 0 } else { MAX_VALIDATION };
-            for (board, sample) in target.samples(&game) {
-                let (list, most) =
-                    if is_validation { (&mut validation_set, most_held_out) } else { (&mut samples, capacity) };
-                list.extend((list.len() < most).then_some(sample));
-                size += u64::from(!is_validation);
+            let split = Split::of(&game, sampler.target);
+            for (board, sample) in sampler.samples(&game) {
+                match split {
+                    Split::Training if samples.len() < capacity => samples.push(sample),
+                    Split::Validation if validation_set.len() < MAX_VALIDATION => validation_set.push(sample),
+                    _ => {}
+                }
+                size += u64::from(split == Split::Training);
                 boards.extend((boards.len() < MAX_BOARDS).then_some(board));
             }
             Ok(())
         })?;
         ensure!(size > 0, "the data has no position to learn from");
-        Ok(Self { inputs, target, samples, capacity, size, validation_set, boards })
+        Ok(Self { inputs, sampler, samples, capacity, size, validation_set, boards })
     }
 
     /// Reloads the samples, in their original order.
     pub fn read_again(self, memory: u64, monitor: Monitor) -> Result<Self> {
         drop(self.samples);
-        Self::read(self.inputs, self.target, memory, monitor)
+        Self::read(self.inputs, self.sampler, memory, monitor)
     }
 
     /// One epoch: calls `train` with each shuffled chunk of the training set, and the validation set.
@@ -68,7 +82,7 @@ impl<'a> Dataset<'a> {
         monitor: Monitor,
         mut train: impl FnMut(&[Sample], &[Sample]) -> Result<()>,
     ) -> Result<()> {
-        let Self { inputs, target, samples, capacity, size, validation_set, .. } = self;
+        let Self { inputs, sampler, samples, capacity, size, validation_set, .. } = self;
         let mut train = |samples: &mut [Sample]| {
             random.shuffle(samples);
             train(samples, validation_set)
@@ -76,9 +90,10 @@ impl<'a> Dataset<'a> {
         if *size > *capacity as u64 {
             samples.clear();
             inputs.each_game(Monitor { listener: &|_| {}, ..monitor }, |game| {
-                for (_, sample) in
-                    target.samples(&game).take(if is_validation(&game, *target) { 0 } else { usize::MAX })
-                {
+                if Split::of(&game, sampler.target) != Split::Training {
+                    return Ok(());
+                }
+                for (_, sample) in sampler.samples(&game) {
                     samples.push(sample);
                     if samples.len() == *capacity {
                         train(samples)?;

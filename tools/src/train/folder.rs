@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Architecture, Target, Units};
+use super::{Architecture, Model, Target, Units};
 use crate::journal::Format;
 
 pub const CHECKPOINT: &str = "checkpoint";
@@ -38,6 +38,9 @@ pub struct Header {
     pub recipe: Recipe,
     /// The SHA-256 of the initial weights, as a network file.
     pub start: String,
+    /// Likewise, of the networks that it is distilled from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub teachers: Vec<String>,
     pub data_bytes: Vec<u64>,
     /// The SHA-256 of each data file. Older folders lack them.
     pub data: Option<Vec<String>>,
@@ -59,6 +62,9 @@ pub struct Loss {
 #[derive(Serialize)]
 pub struct Trained {
     pub file: PathBuf,
+    /// Before it was rounded for the file.
+    #[serde(skip)]
+    pub model: Model,
     pub shape: String,
     /// Samples in one epoch.
     pub positions: u64,

@@ -13,6 +13,7 @@ mod optimiser;
 mod quantise;
 mod run;
 mod sample;
+mod sampler;
 mod target;
 mod units;
 
@@ -33,6 +34,7 @@ use optimiser::Optimiser;
 pub use quantise::quantisation_errors;
 use run::{Recent, Run};
 pub use sample::Sample;
+use sampler::Sampler;
 pub use target::{Filter, Target, Weighting};
 pub use units::Units;
 
@@ -43,6 +45,8 @@ use crate::monitor::Monitor;
 
 pub struct Training {
     pub start: Model,
+    /// If there are any, it learns the mean of their values, and not the scores.
+    pub teachers: Vec<Model>,
     pub recipe: Recipe,
     pub threads: usize,
     /// Bytes to hold samples in.
@@ -52,7 +56,7 @@ pub struct Training {
 impl Training {
     /// Trains in `dir`, from its checkpoint if it has one.
     pub fn run(self, inputs: &mut Inputs, dir: &Path, plot: Plotter, monitor: Monitor) -> Result<Trained> {
-        let Self { start: model, mut recipe, threads, memory } = self;
+        let Self { start: model, teachers, mut recipe, threads, memory } = self;
         // No flag sets these, so a run goes on with those that it began with.
         if let Ok(Target { filter, weighting, .. }) = FOLDER.read_header::<Header>(dir).map(|it| it.recipe.target) {
             recipe.target = Target { filter, weighting, ..recipe.target };
@@ -64,9 +68,11 @@ impl Training {
             .iter()
             .map(|file| monitor.stop.check().map_err(Into::into).and(hash_prefixes([(&*file.0, file.1)])));
         let data = Some(hashes.collect::<Result<_>>()?);
-        let mut dataset = Dataset::read(inputs, recipe.target, memory, monitor)?;
+        let mut dataset = Dataset::read(inputs, Sampler::new(tier, recipe.target, &teachers)?, memory, monitor)?;
         let part_mib = (dataset.size * size_of::<Sample>() as u64 > memory).then_some(memory >> 20);
-        let header = Header { architecture, recipe, start: sha256(model.to_file()), data_bytes, data, part_mib };
+        let hash = |model: &Model| sha256(model.to_file());
+        let (start, teachers) = (hash(&model), teachers.iter().map(hash).collect());
+        let header = Header { architecture, recipe, start, teachers, data_bytes, data, part_mib };
         let mut losses = Vec::new();
         let replay = |loss| {
             losses.push(loss);

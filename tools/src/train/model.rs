@@ -100,4 +100,23 @@ impl Model {
         }
         Ok(model)
     }
+
+    /// Both accumulators side by side, as a start for learning the mean of the two networks. The skip connection is the
+    /// mean already. The rest of the dense layers has room only for this network's half.
+    pub fn joined(&self, other: &Self) -> Result<Self> {
+        ensure!(self.architecture.is_sfnn() && other.architecture.is_sfnn(), "only Idaten's own format can be joined");
+        let (ours, theirs) = (self.architecture.width / 2, other.architecture.width / 2);
+        let width = Architecture::new(self.architecture.kind, Some(2 * (ours + theirs)))?.width;
+        let mut model = self.widened(width, 0)?;
+        let ([first, _, output], [their_first, ..]) = (model.architecture.layers(), other.architecture.layers());
+        for at in 0..2 * theirs {
+            let place = at / theirs * (ours + theirs) + ours + at % theirs;
+            (0..=other.architecture.bias_row()).for_each(|row| *model.factor_mut(row, place) = other.factor(row, at));
+            model.dense[place * first.outputs + SKIP] = other.dense[at * first.outputs + SKIP];
+        }
+        model.dense[first.biases() + SKIP] += other.dense[their_first.biases() + SKIP];
+        let halved = (SKIP..first.end()).step_by(first.outputs).chain(output.start..output.end());
+        halved.for_each(|at| model.dense[at] /= 2.0);
+        Ok(model)
+    }
 }

@@ -11,6 +11,8 @@ use super::{Architecture, Batch, Kind, Precision, Sample, nn_bin};
 use crate::files::cannot_read;
 
 const FT_QUANT_SCALE: f32 = QA * (1 << Weights::FRACTION_BITS) as f32;
+/// A wider network is written in bytes, which keeps one of width 512 under 4 MiB.
+const WIDEST_EXACT_FILE: usize = 256;
 
 /// For each weight of a dense layer, its index in the file's layer and in the model's dense parameters.
 fn places(architecture: Architecture, index: usize) -> impl Iterator<Item = (usize, usize)> {
@@ -25,14 +27,24 @@ fn places(architecture: Architecture, index: usize) -> impl Iterator<Item = (usi
 impl Model {
     /// The contents of [`Architecture::file_name`].
     pub fn to_file(&self) -> Vec<u8> {
+        match self.architecture {
+            Architecture { kind: Kind::Idaten, width: ..=WIDEST_EXACT_FILE } => self.to_weights().to_bytes(),
+            Architecture { kind: Kind::Idaten, .. } => self.to_weights().to_compact_bytes(),
+            _ => self.to_nn_bin(),
+        }
+    }
+
+    /// For Idaten's own kind.
+    pub fn to_weights(&self) -> Weights {
+        let width = self.architecture.width;
+        let values = 0..(self.architecture.bias_row() + 1) * width;
+        let factors = values.map(|at| (self.factor(at / width, at % width) * FT_QUANT_SCALE).round() as i16).collect();
+        Weights { width, scale: FV_SCALE, factors, layers: std::array::from_fn(|index| self.plain_layer(index)) }
+    }
+
+    fn to_nn_bin(&self) -> Vec<u8> {
         let (architecture, width) = (self.architecture, self.architecture.width);
         let layers = std::array::from_fn(|index| self.plain_layer(index));
-        if architecture.kind == Kind::Idaten {
-            let values = 0..(architecture.bias_row() + 1) * width;
-            let factors =
-                values.map(|at| (self.factor(at / width, at % width) * FT_QUANT_SCALE).round() as i16).collect();
-            return Weights { width, scale: FV_SCALE, factors, layers }.to_bytes();
-        }
         let (features, (_, factors)) = (architecture.shape().features, architecture.pieces_and_factors());
         let numbers = features.rows() / if factors == 1 { 1 } else { architecture.king_buckets() };
         let factors_of = |feature: usize| {
@@ -45,6 +57,11 @@ impl Model {
             rows.extend((0..width).map(|at| (sum(at) * QA).round() as i16));
         }
         nn_bin::write(architecture.shape(), &rows, &layers)
+    }
+
+    /// As the engine would play with it.
+    pub fn to_evaluation(&self) -> Result<Evaluation> {
+        evaluation_of(&self.to_file())
     }
 
     fn plain_layer(&self, index: usize) -> AffineLayer {
@@ -123,9 +140,13 @@ impl Model {
     }
 }
 
+fn evaluation_of(file: &[u8]) -> Result<Evaluation> {
+    Ok(Evaluation::Network { network: Arc::new(Network::from_bytes(file)?), scale: FV_SCALE })
+}
+
 /// The quantisation error on each board: the engine's evaluation with `file` against the model's.
 pub fn quantisation_errors(tier: Tier, model: &Model, file: &[u8], boards: &[Board]) -> Result<Vec<f32>> {
-    let evaluation = Evaluation::Network { network: Arc::new(Network::from_bytes(file)?), scale: FV_SCALE };
+    let evaluation = evaluation_of(file)?;
     let samples: Vec<Sample> = boards.iter().map(|board| Sample::new(board, 0.0)).collect();
     let values = Batch::new(tier, model.architecture, samples.len(), Precision::Quantised).values(model, &samples);
     Ok(boards.iter().zip(values).map(|(board, value)| (evaluation.value(tier, board) as f32 - value).abs()).collect())

@@ -152,6 +152,7 @@ impl Run<'_> {
         replace(&file, &bytes)?;
         Ok(Trained {
             file,
+            model: model.clone(),
             shape: model.architecture.shape().to_string(),
             positions: dataset.size,
             loss,

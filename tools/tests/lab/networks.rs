@@ -132,7 +132,7 @@ fn a_network_survives_loading_and_widening() {
     std::fs::write(lab.path("a.idn"), &file).unwrap();
     let model = Model::load(&lab.path("a.idn")).unwrap();
     assert!(model.to_file() == file);
-    let widest = model.widened(Weights::MAX_WIDTH, 1).unwrap().to_file();
+    let widest = model.widened(Weights::MAX_WIDTH, 1).unwrap().to_weights().to_bytes();
     assert_eq!(values(&widest, None), values(&file, None));
     assert!(widest.len() <= 16 << 20);
     assert!(model.widened(32, 1).is_err());
@@ -162,15 +162,47 @@ fn weights_at_the_edges_of_a_byte_give_the_same_values_however_they_are_stored()
 }
 
 #[test]
-fn a_network_of_version_1_keeps_its_values_and_damage_is_refused() {
-    let file = include_bytes!("../data/network-v1.idn");
-    assert_eq!(values(file, None), [602, 538, 767, 557]);
-    assert!(Weights::from_bytes(file).unwrap().to_bytes() == file);
+fn networks_of_each_version_keep_their_values_and_damage_is_refused() {
+    let [first, second] = [&include_bytes!("../data/network-v1.idn")[..], include_bytes!("../data/network-v2.idn")];
+    assert_eq!([first, second].map(|file| values(file, None)), [[602, 538, 767, 557], [602, 538, 759, 552]]);
+    let weights = Weights::from_bytes(first).unwrap();
+    assert!(weights.to_bytes() == first && weights.to_compact_bytes() == second);
     let refusal = |bytes: &[u8]| Network::from_bytes(bytes).err().unwrap().to_string();
-    for at in (12..file.len()).step_by(97) {
-        let mut flipped = file.to_vec();
-        flipped[at] ^= 4;
-        assert!(refusal(&flipped).contains("damaged") && refusal(&file[..at]).contains("cut short"));
+    for file in [first, second] {
+        for at in (12..file.len()).step_by(97) {
+            let mut flipped = file.to_vec();
+            flipped[at] ^= 4;
+            assert!(refusal(&flipped).contains("damaged") && refusal(&file[..at]).contains("cut short"));
+        }
+        assert!(refusal(&[&file[..8], &[3], &file[9..]].concat()).contains("version 3"));
     }
-    assert!(refusal(&[&file[..8], &[2], &file[9..]].concat()).contains("version 2"));
+}
+
+#[test]
+fn a_wide_network_is_written_in_bytes_within_half_a_coalesced_step() {
+    let mut model = noisy(Kind::Idaten, 512);
+    // Too large for bytes.
+    *model.factor_mut(7, 3) = -5.0;
+    let (exact, file) = (model.to_weights(), model.to_file());
+    let read = Weights::from_bytes(&file).unwrap();
+    let errors = Vec::from_iter(exact.factors.iter().zip(&read.factors).map(|(a, b)| (a - b).abs()));
+    assert!(file.len() < 4 << 20 && read.layers == exact.layers);
+    assert!((1..8).contains(errors.iter().max().unwrap()) && errors[7 * 512..][..512] == [0; 512]);
+}
+
+#[test]
+fn the_skip_connection_of_joined_networks_is_the_mean_of_theirs() {
+    let [first, second] = [64, 32].map(|width| {
+        let mut model = noisy(Kind::Idaten, width);
+        let output = model.architecture.layers()[2];
+        model.dense[output.start..].fill(0.0);
+        model
+    });
+    let joined = first.joined(&second).unwrap();
+    let samples = [Sample::new(idaten::Position::startpos().board(), 0.0)];
+    let [a, b, both] = [&first, &second, &joined]
+        .map(|model| Batch::new(Tier::Scalar, model.architecture, 1, Precision::Float).values(model, &samples)[0]);
+    assert!((a - b).abs() > 10.0 && (both - (a + b) / 2.0).abs() < 0.01, "{a} {b} {both}");
+    assert_eq!(joined.architecture.width, 96);
+    assert!(first.joined(&noisy(Kind::Kp, 32)).is_err());
 }

@@ -98,7 +98,12 @@ fn an_interrupted_run_ends_as_a_whole_one_does_even_if_the_data_does_not_fit() {
             let start = Model::random(Architecture { kind: Kind::Kp, width: 32 }, 1);
             let (mut inputs, dir) = (Inputs::new(&[lab.path("a.shard")])?, lab.path(&format!("{out}{memory}")));
             let monitor = Monitor { stop: &stop, listener: &listener };
-            let trained = Training { start, recipe, threads: 1, memory }.run(&mut inputs, &dir, loss_page, monitor)?;
+            let trained = Training { start, teachers: Vec::new(), recipe, threads: 1, memory }.run(
+                &mut inputs,
+                &dir,
+                loss_page,
+                monitor,
+            )?;
             anyhow::Ok((fs::read(trained.file)?, taken.into_inner()))
         };
         let (whole, steps) = train("whole", u64::MAX).unwrap();
@@ -202,6 +207,40 @@ fn generations_run_end_to_end_and_go_on_from_a_clone() {
     lab.write("second/run/work/training/network.idn", "");
     std::fs::remove_file(lab.path("second/run/network.idn")).unwrap();
     lab.refuses(&format!("{command} --out second/run"), 1, "is not the network of generation");
+}
+
+#[test]
+fn joined_networks_learn_their_mean_and_not_the_scores() {
+    let lab = lab_with_games();
+    lab.run("train a.shard --out a --width 32 --batch 16", 0);
+    lab.run("train a.shard --out b --width 64 --batch 16 --srand 2", 0);
+    let command = "train a.shard --out both --from a/network.idn --batch 16 --epochs 30 --rate 0.001 --join";
+    lab.run(&format!("{command} b/network.idn"), 0);
+
+    let samples = Vec::from_iter(games(&lab, "a.shard").iter().flat_map(|game| TARGET.samples(game)).map(|it| it.1));
+    let [a, b, both] = ["a", "b", "both"].map(|name| {
+        let model = Model::load(&lab.path(&format!("{name}/network.idn"))).unwrap();
+        Batch::new(Tier::Scalar, model.architecture, samples.len(), Precision::Quantised).values(&model, &samples)
+    });
+    let distance = |values: &[f32]| (0..a.len()).map(|at| (values[at] - (a[at] + b[at]) / 2.0).abs()).sum::<f32>();
+    assert!(distance(&both) < distance(&a) / 3.0, "{} {}", distance(&both), distance(&a));
+
+    lab.refuses(&format!("{command} b/network.idn --foresight 0.5"), 2, "cannot be used with");
+    lab.run("train a.shard --out widest --width 1024", 0);
+    lab.refuses(&format!("{command} widest/network.idn"), 1, "up to 1024");
+}
+
+#[test]
+fn a_run_takes_in_another_network_once() {
+    let lab = lab_with_games();
+    lab.run("train a.shard --out a --width 64", 0);
+    let command = "generations --out run --games 32 --nodes 1 --rounds 1 --rate 0 --decay 0 --from";
+    let history = lab.json(&format!("{command} a/network.idn --last 2"));
+    assert!(history[0]["from"] == history[0]["network"] && history[1]["from"].is_null(), "{history}");
+    assert!(lab.bytes("run/network.idn") == lab.bytes("a/network.idn"));
+
+    lab.run("train a.shard --out kp --network kp --width 32", 0);
+    lab.refuses(&format!("{command} kp/nn.bin"), 1, "not in Idaten's own format");
 }
 
 #[test]
