@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::data::Inputs;
 use crate::files::{cannot_write, replace};
 use crate::git;
-use crate::hash::{hash_files, sha256};
+use crate::hash::{hash_files, sha256, short};
 use crate::journal::{Format, Journal, ensure_same};
 use crate::monitor::Monitor;
 use crate::selfplay::{Datagen, Evaluator, GatingMatch, ShardIndex};
@@ -55,7 +55,7 @@ pub struct Generation {
     /// Positions in one epoch, from this generation's games and older ones.
     pub trained_on: u64,
     pub loss: Loss,
-    /// The gating match against the previous best.
+    /// The last gating match: against the previous best, unless it had none or lost to the network of `from`.
     pub pairs: Pentanomial,
     /// Nodes a move in those games. `None` means `nodes`.
     pub test_nodes: Option<u64>,
@@ -90,7 +90,7 @@ pub struct Plan {
     pub window: u32,
     /// Whether to train from random weights, not from the best network.
     pub afresh: bool,
-    /// A network to train from, until a generation that did so is accepted.
+    /// A network to play with and train from, until a generation that did so is accepted.
     pub from: Option<PathBuf>,
     /// The number of the last generation.
     pub last: u32,
@@ -178,9 +178,8 @@ impl<'a> TrainingLoop<'a> {
         let scaled = |full: u64, fraction: f64| (full as f64 * fraction).round().max(1.0) as u64;
         let (games, nodes) = (scaled(plan.games.into(), fraction) as u32, scaled(plan.nodes, fraction.powf(0.4)));
         let seed = plan.recipe.seed.wrapping_mul(1 << 20).wrapping_add(number.into());
-        let (path, has_best) = (self.dir.join(BEST), self.best_generation().is_some());
-        let best = if has_best { Evaluator::load(&path, Default::default(), None)? } else { Evaluator::material() };
         let (origin, start) = self.start(seed)?;
+        let (player, best) = self.rivals(&origin)?;
         let (architecture, afresh) = (start.architecture, origin == Origin::Random);
         // CPU time, since wall time would overcount on a shared or suspended machine.
         let mut used = cpu_time();
@@ -189,9 +188,10 @@ impl<'a> TrainingLoop<'a> {
             ((used - before).as_secs_f64() / plan.threads as f64).round() as u64
         };
 
-        // The node count is in the name, so that changing it in mid-generation starts a second shard.
-        let shard = self.work(&format!("{number:03}-{nodes}.shard"));
-        let datagen = Datagen { evaluator: &best, nodes, seed, starts: None, games, shard_index: ShardIndex::ALL };
+        // These are in the name, so that changing them in mid-generation starts a second shard.
+        let given = if let Origin::File(hash) = &origin { format!("-{}", short(hash)) } else { String::new() };
+        let shard = self.work(&format!("{number:03}-{nodes}{given}.shard"));
+        let datagen = Datagen { evaluator: &player, nodes, seed, starts: None, games, shard_index: ShardIndex::ALL };
         let played = datagen.run(&shard, plan.threads, monitor)?;
         let playing = lap();
 
@@ -216,13 +216,15 @@ impl<'a> TrainingLoop<'a> {
         let training = lap();
 
         let candidate = Evaluator::load(&trained.file, Default::default(), None)?;
-        let gating = GatingMatch {
-            evaluators: [&candidate, &best],
-            nodes: plan.test_nodes.unwrap_or(nodes),
-            pairs: scaled(plan.pairs, fraction.sqrt()),
-            seed,
+        let (test_nodes, rounds) = (plan.test_nodes.unwrap_or(nodes), scaled(plan.pairs, fraction.sqrt()));
+        let gate = |rival| {
+            GatingMatch { evaluators: [&candidate, rival], nodes: test_nodes, pairs: rounds, seed }
+                .run(plan.threads, monitor)
         };
-        let pairs = gating.run(plan.threads, monitor)?;
+        let pairs = match (gate(&player)?, &best) {
+            (pairs, Some(best)) if is_accepted(pairs, afresh) => gate(best)?,
+            (pairs, _) => pairs,
+        };
         let generation = Generation {
             number,
             games: played.games,
@@ -235,7 +237,7 @@ impl<'a> TrainingLoop<'a> {
             trained_on: trained.positions,
             loss: trained.loss,
             pairs,
-            test_nodes: Some(gating.nodes),
+            test_nodes: Some(test_nodes),
             accepted: is_accepted(pairs, afresh),
             network,
             seconds: [playing, training, lap()],
@@ -251,13 +253,23 @@ impl<'a> TrainingLoop<'a> {
         self.dir.join("work").join(name)
     }
 
+    /// The network that plays the next games, and the best if that is another. The result must hold its own with each.
+    fn rivals(&self, origin: &Origin) -> Result<(Evaluator, Option<Evaluator>)> {
+        let load = |path: &Path| Evaluator::load(path, Default::default(), None);
+        let best = self.best_generation().map(|_| load(&self.dir.join(BEST))).transpose()?;
+        Ok(match (origin, &self.plan.from) {
+            (Origin::File(_), Some(file)) => (load(file)?, best),
+            _ => (best.unwrap_or_else(Evaluator::material), None),
+        })
+    }
+
     /// The weights that the next training begins with.
     fn start(&self, seed: u64) -> Result<(Origin, Model)> {
         let plan = self.plan;
         if let Some(file) = &plan.from {
             let (model, hash) = (Model::load(file)?, hash_files(&[file])?);
             ensure!(model.architecture.kind == Kind::Idaten, "{} is not in Idaten's own format", file.display());
-            if !self.history.iter().any(|it| it.accepted && (it.network == hash || it.from.as_ref() == Some(&hash))) {
+            if !self.history.iter().any(|it| it.accepted && it.from.as_ref() == Some(&hash)) {
                 return Ok((Origin::File(hash), model.widened(plan.width.unwrap_or(model.architecture.width), seed)?));
             }
         }
@@ -274,7 +286,7 @@ impl<'a> TrainingLoop<'a> {
     /// Where a generation's network is kept as it was before averaging and rounding to bytes. The name has the hash that the log has, since an
     /// attempt that was broken off, or that another machine finished first, leaves one too.
     fn trained_network(&self, number: u32, hash: &str) -> PathBuf {
-        self.work(&format!("{number:03}-{hash:.8}.idn"))
+        self.work(&format!("{number:03}-{}.idn", short(hash)))
     }
 
     /// Replaces a trained network by its average with the best, unless it is wider.

@@ -13,6 +13,11 @@ pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
     format!("sha256:{:x}", Sha256::digest(bytes))
 }
 
+/// A hash's first digits, for a file's name.
+pub fn short(hash: &str) -> String {
+    hash.trim_start_matches("sha256:").chars().take(8).collect()
+}
+
 /// The hash of the files' bytes, one after another.
 pub fn hash_files(paths: &[impl AsRef<Path>]) -> Result<String> {
     hash_prefixes(paths.iter().map(|path| (path.as_ref(), u64::MAX)))

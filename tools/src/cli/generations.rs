@@ -41,8 +41,8 @@ pub struct Args {
     /// Train from random weights, not from the best network. It suits a large window
     #[arg(long)]
     afresh: bool,
-    /// Train the next generation from this network, not from the best, unless the run has taken it in already
-    #[arg(long, value_name = "FILE", conflicts_with = "afresh")]
+    /// Go on from this network, not from the best, until a generation that did so is accepted. It needs --rate
+    #[arg(long, value_name = "FILE", conflicts_with = "afresh", requires = "rate")]
     from: Option<PathBuf>,
     /// Stop after the generation of this number. With 0, only print the history
     #[arg(long, value_name = "N", default_value_t = 999, value_parser = value_parser!(u32).range(0..=999))]

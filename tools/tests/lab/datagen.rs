@@ -134,6 +134,8 @@ fn rescoring_keeps_the_games_and_resumes() {
         Vec::from_iter(games.iter().flat_map(|game| game.records().map(|it| (it.scored_move.mv, it.winner))))
     };
     assert!(moves(&old) == moves(&new) && old[0].moves != new[0].moves);
+    lab.refuses("data merge b.shard a.shard -o both.shard", 0, "left out 4 games that had come before");
+    assert!(games(&lab, "both.shard") == new);
     let bytes = lab.bytes("b.shard");
     fs::write(lab.path("c.shard"), &bytes[..bytes.len() / 2]).unwrap();
     lab.run(&format!("{command} c.shard"), 0);

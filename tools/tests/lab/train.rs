@@ -197,7 +197,7 @@ fn generations_run_end_to_end_and_go_on_from_a_clone() {
     lab.write(log, &entries.map(|entry| format!("{entry}\n")).concat());
     let fourth = &lab.json(&format!("{command} --out second/run --last 4"))[3];
     assert_eq!(fourth["architecture"]["width"], 64);
-    assert!(lab.path(&format!("second/run/work/004-{:.8}.idn", fourth["network"].as_str().unwrap())).exists());
+    assert!(lab.path(&format!("second/run/work/004-{}.idn", &fourth["network"].as_str().unwrap()[7..15])).exists());
 
     // A network that the user put there is kept, though the accepted one could be restored.
     lab.write("first/run/network.idn", "something else");
@@ -238,6 +238,25 @@ fn a_run_takes_in_another_network_once() {
     let history = lab.json(&format!("{command} a/network.idn --last 2"));
     assert!(history[0]["from"] == history[0]["network"] && history[1]["from"].is_null(), "{history}");
     assert!(lab.bytes("run/network.idn") == lab.bytes("a/network.idn"));
+    // It is the first generation's opponent, and a network always splits a pair with itself.
+    assert_eq!(history[0]["pairs"], serde_json::json!([0, 0, 1, 0, 0]));
+    let given = &history[0]["from"].as_str().unwrap()[7..15];
+    lab.run(
+        &format!("datagen --out a-plays.shard --eval-file a/network.idn --games 2 --nodes 1 --srand {}", (1 << 20) + 1),
+        0,
+    );
+    let [expected, played] = ["a-plays.shard", &format!("run/work/001-1-{given}.shard")].map(|name| games(&lab, name));
+    assert!(played.len() == 2 && played.iter().all(|game| expected.contains(game)));
+
+    // An earlier generation's network takes the run back.
+    let later = "generations --out run --games 32 --nodes 1 --rounds 1 --rate 0.01 --last";
+    lab.run(&format!("{later} 3"), 0);
+    fs::copy(lab.path("run/network.idn"), lab.path("third.idn")).unwrap();
+    lab.run(&format!("{later} 4"), 0);
+    assert!(lab.bytes("run/network.idn") != lab.bytes("third.idn"));
+    lab.run(&format!("{command} third.idn --last 5"), 0);
+    assert!(lab.bytes("run/network.idn") == lab.bytes("third.idn"));
+    lab.refuses("generations --out run --from third.idn", 2, "--rate");
 
     lab.run("train a.shard --out kp --network kp --width 32", 0);
     lab.refuses(&format!("{command} kp/nn.bin"), 1, "not in Idaten's own format");
