@@ -127,6 +127,25 @@ fn records_give_counts_once_and_their_moves_are_searched() {
 }
 
 #[test]
+fn a_shallower_search_adds_only_the_games_moves_and_puts_none_first() {
+    let folder = TempDir::new().unwrap();
+    let run = |flags: &str| {
+        let command = format!("book build a.db --positions 1 --plies 1 --option Threads=1 --option USI_Hash=1 {flags}");
+        assert_eq!(idaten(folder.path(), &command).0, 0);
+        probe(&folder.path().join("a.db"), &Position::startpos())
+    };
+    let deep = run("--width 1 --nodes 100000");
+    fs::create_dir(folder.path().join("games")).unwrap();
+    fs::write(folder.path().join("games/a.usi"), "startpos moves 1i1h\nstartpos moves 9g9f\nstartpos moves 5i5h")
+        .unwrap();
+    let (best, added): (Vec<_>, Vec<_>) =
+        run("--width 8 --nodes 300 --records games").into_iter().partition(|it| it.mv == deep[0].mv);
+    assert_eq!((best[0].value, best[0].depth), (deep[0].value, deep[0].depth));
+    assert!(added.iter().all(|it| it.depth > 0 && it.value < best[0].value), "{added:?}");
+    assert!(added.iter().all(|it| ["1i1h", "9g9f", "5i5h"].contains(&&*it.mv.to_string())) && added.len() >= 2);
+}
+
+#[test]
 fn the_counts_of_two_folders_add_up_and_each_game_counts_once() {
     let folder = folder_with(include_str!("../data/book-v1.db"));
     for (month, games) in [("jan", 2), ("feb", 3)] {

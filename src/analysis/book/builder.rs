@@ -103,9 +103,17 @@ impl Builder {
             return Some(());
         }
         let entry = self.table.entry(&board, ply);
+        // An earlier search here has weighed every move. A shallower one only values those that games have added, and
+        // puts none of them first.
+        let searched = || entry.moves.iter().filter(|old| old.depth > 0);
+        let earlier = searched().map(|old| old.depth).min().zip(searched().map(|old| old.value).max());
         for new in found {
             let is_known = entry.moves.iter().any(|old| old.mv == new.mv);
-            entry.add(BookMove { count: u64::from(!is_known), ..new });
+            match earlier.filter(|&(depth, _)| new.depth < depth) {
+                Some(_) if !is_known => {}
+                Some((_, best)) => entry.add(BookMove { count: 0, value: new.value.min(best - 1), ..new }),
+                None => entry.add(BookMove { count: u64::from(!is_known), ..new }),
+            }
         }
         self.searched += 1;
         Some(())
