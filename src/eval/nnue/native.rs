@@ -23,6 +23,8 @@ const VERSION: u32 = 2;
 const ALL_ZEROS: u8 = 0;
 const IN_WORDS: u8 = 1;
 const IN_BYTES: u8 = 2;
+/// A finer step adds little accuracy, and much to a compressed download.
+const FINEST_STEP: u16 = 9;
 pub(super) const MAX_BYTES: u64 = 16 << 20;
 
 /// What a file holds.
@@ -87,12 +89,15 @@ impl Weights {
         for factor in self.factors.chunks(self.width) {
             let largest = factor.iter().map(|value| value.unsigned_abs()).max().unwrap_or(0);
             // Coalescing rounds halves up, and even steps would make many more of them.
-            let step = largest.div_ceil(i8::MAX as u16) | 1;
+            let step = largest.div_ceil(i8::MAX as u16).max(FINEST_STEP) | 1;
             if largest == 0 {
                 bytes.push(ALL_ZEROS);
             } else if step <= largest_step {
                 bytes.push(IN_BYTES + step as u8 - 1);
-                bytes.extend(factor.iter().map(|&value| (f32::from(value) / f32::from(step)).round() as i8 as u8));
+                // Rounding past the largest value could make a coalesced weight too large for a byte.
+                let most = f32::from(largest / step);
+                let steps = |&value: &i16| (f32::from(value) / f32::from(step)).round().clamp(-most, most);
+                bytes.extend(factor.iter().map(|value| steps(value) as i8 as u8));
             } else {
                 bytes.push(IN_WORDS);
                 bytes.extend(cast_slice::<_, u8>(factor));

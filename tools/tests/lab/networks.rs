@@ -165,8 +165,9 @@ fn weights_at_the_edges_of_a_byte_give_the_same_values_however_they_are_stored()
 fn networks_of_each_version_keep_their_values_and_damage_is_refused() {
     let [first, second] = [&include_bytes!("../data/network-v1.idn")[..], include_bytes!("../data/network-v2.idn")];
     assert_eq!([first, second].map(|file| values(file, None)), [[602, 538, 767, 557], [602, 538, 759, 552]]);
-    let weights = Weights::from_bytes(first).unwrap();
-    assert!(weights.to_bytes() == first && weights.to_compact_bytes() == second);
+    let [exact, rounded] = [first, second].map(|file| Weights::from_bytes(file).unwrap());
+    assert!(exact.to_bytes() == first && exact.layers == rounded.layers);
+    assert!(exact.factors.iter().zip(&rounded.factors).all(|(a, b)| (a - b).abs() < 8));
     let refusal = |bytes: &[u8]| Network::from_bytes(bytes).err().unwrap().to_string();
     for file in [first, second] {
         for at in (12..file.len()).step_by(97) {
@@ -179,7 +180,7 @@ fn networks_of_each_version_keep_their_values_and_damage_is_refused() {
 }
 
 #[test]
-fn a_wide_network_is_written_in_bytes_within_half_a_coalesced_step() {
+fn a_wide_network_is_written_in_bytes_within_a_coalesced_step_and_grows_no_larger() {
     let mut model = noisy(Kind::Idaten, 512);
     // Too large for bytes.
     *model.factor_mut(7, 3) = -5.0;
@@ -187,7 +188,9 @@ fn a_wide_network_is_written_in_bytes_within_half_a_coalesced_step() {
     let read = Weights::from_bytes(&file).unwrap();
     let errors = Vec::from_iter(exact.factors.iter().zip(&read.factors).map(|(a, b)| (a - b).abs()));
     assert!(file.len() < 4 << 20 && read.layers == exact.layers);
-    assert!((1..8).contains(errors.iter().max().unwrap()) && errors[7 * 512..][..512] == [0; 512]);
+    assert!((1..16).contains(errors.iter().max().unwrap()) && errors[7 * 512..][..512] == [0; 512]);
+    let largest = |factor: &[i16]| factor.iter().map(|value| value.abs()).max();
+    assert!(exact.factors.chunks(512).zip(read.factors.chunks(512)).all(|(a, b)| largest(b) <= largest(a)));
 }
 
 #[test]
