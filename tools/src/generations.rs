@@ -209,7 +209,7 @@ impl<'a> TrainingLoop<'a> {
         let training = Training { start, teachers: Vec::new(), recipe, threads: plan.threads, memory: plan.memory };
         let trained = training.run(&mut self.recent_shards(number)?, &folder, plan.plot, monitor)?;
         if plan.schedules_rate && origin == Origin::Best {
-            self.average(&trained)?;
+            self.average(number, &trained)?;
         }
         let network = hash_files(&[&trained.file])?;
         replace(&self.trained_network(number, &network), &trained.model.to_weights().to_bytes())?;
@@ -290,11 +290,16 @@ impl<'a> TrainingLoop<'a> {
     }
 
     /// Replaces a trained network by its average with the best, unless it is wider.
-    fn average(&self, trained: &Trained) -> Result<()> {
-        let mut average = Model::load(&self.dir.join(BEST))?;
+    fn average(&self, number: u32, trained: &Trained) -> Result<()> {
+        // Rounding to bytes would swallow small steps, so the exact average is kept too.
+        let exact = |number, hash: &str| self.trained_network(number, hash).with_extension("average.idn");
+        let last = self.best_generation().map(|best| exact(best.number, &best.network)).filter(|it| it.exists());
+        let mut average = Model::load(&last.unwrap_or(self.dir.join(BEST)))?;
         if trained.model.architecture == average.architecture {
             average.blend(&trained.model, AVERAGING);
-            replace(&trained.file, &average.to_file())?;
+            let file = average.to_file();
+            replace(&exact(number, &sha256(&file)), &average.to_weights().to_bytes())?;
+            replace(&trained.file, &file)?;
         }
         Ok(())
     }

@@ -199,6 +199,9 @@ fn generations_run_end_to_end_and_go_on_from_a_clone() {
     assert_eq!(fourth["architecture"]["width"], 64);
     assert!(lab.path(&format!("second/run/work/004-{}.idn", &fourth["network"].as_str().unwrap()[7..15])).exists());
 
+    let average = format!("second/run/work/004-{}.average.idn", &fourth["network"].as_str().unwrap()[7..15]);
+    assert!(lab.bytes(&average) == lab.bytes("second/run/work/training/network.idn"));
+
     // A network that the user put there is kept, though the accepted one could be restored.
     lab.write("first/run/network.idn", "something else");
     lab.refuses(&format!("{command} --out first/run"), 1, "is not the network of any generation");
