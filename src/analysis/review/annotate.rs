@@ -99,7 +99,9 @@ pub fn is_unedited_review(review: &Record, source: &Record) -> bool {
             }
         }
     }
-    is_annotated(review) && expected.contains(&bare)
+    // Another game's moves may happen to be a line of the engine's.
+    let is_of_source = source.to_position().moves().starts_with(review.to_position().moves());
+    is_annotated(review) && is_of_source && expected.contains(&bare)
 }
 
 /// The legal moves of the PV in an analysis comment on a node.
