@@ -61,16 +61,10 @@ fn the_line_limit_is_one_mebibyte() {
 #[test]
 fn an_endless_line_is_not_held_in_memory() {
     let mut host = Host::new();
-    let status = format!("/proc/{}/status", host.process_id());
-    let peak_mib = || {
-        let status = std::fs::read_to_string(&status).unwrap();
-        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-        peak.trim_end_matches("kB").trim().parse::<u64>().unwrap() >> 10
-    };
-    host.send("isready").until("readyok");
-    let loaded = peak_mib();
     assert_mentions(&host.send(vec![b'x'; 200 << 20]).send("isready").until("readyok"), "the line is too long");
-    assert!(loaded < 150 && peak_mib() < loaded + 32, "from {loaded} to {}", peak_mib());
+    let status = std::fs::read_to_string(format!("/proc/{}/status", host.process_id())).unwrap();
+    let peak_kib = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+    assert!(peak_kib.trim_end_matches("kB").trim().parse::<u64>().unwrap() < 100 << 10, "{peak_kib}");
 }
 
 #[test]

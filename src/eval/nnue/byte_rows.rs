@@ -42,19 +42,25 @@ impl Outliers {
     }
 }
 
-/// Rows of `blocks` blocks as bytes, each of which stands for `unit` times itself. `None` if there are too many outliers,
-/// or no memory for the copy.
-pub(super) fn narrow(rows: &[Block], blocks: usize, unit: u8) -> Option<(Pages<CacheLine>, Outliers)> {
-    let (shift, most) = (unit.ilog2(), (rows.len() / blocks / ROWS_PER_OUTLIER).min(usize::from(u16::MAX) / 2));
-    let mut marks = 0;
+/// `count` rows of `blocks` blocks as bytes, each of which stands for `unit` times itself. `fill` writes the row of an
+/// index. `None` if there are too many outliers, or no memory.
+pub(super) fn narrow(
+    count: usize,
+    blocks: usize,
+    unit: u8,
+    mut fill: impl FnMut(usize, &mut [Block]),
+) -> Option<(Pages<CacheLine>, Outliers)> {
+    let (shift, most) = (unit.ilog2(), (count / ROWS_PER_OUTLIER).min(usize::from(u16::MAX) / 2));
+    let (mut row, mut marks) = (vec![[CacheLine::ZERO; 2]; blocks], 0);
     let remainder = |value: i16| value.wrapping_sub(i16::from((value >> shift) as i8) << shift);
-    let (mut lines, mut outliers) = (Pages::<CacheLine>::zeroed(rows.len()).ok()?, Outliers::default());
+    let (mut lines, mut outliers) = (Pages::<CacheLine>::zeroed(count * blocks).ok()?, Outliers::default());
     outliers.starts.push(0);
-    for (lines, row) in lines.chunks_mut(blocks).zip(rows.chunks(blocks)) {
-        for (line, [low, high]) in lines.iter_mut().zip(cast_slice::<_, [[i16; 32]; 2]>(row)) {
+    for (index, lines) in lines.chunks_mut(blocks).enumerate() {
+        fill(index, &mut row);
+        for (line, [low, high]) in lines.iter_mut().zip(cast_slice::<_, [[i16; 32]; 2]>(&row)) {
             *line = cast(from_fn::<i16, 32, _>(|lane| (low[lane] >> shift & 255) | (high[lane] >> shift << 8)));
         }
-        let values: &[i16] = cast_slice(row);
+        let values: &[i16] = cast_slice(&row);
         if values.iter().fold(0, |bits, &value| bits | remainder(value)) != 0 {
             let remainders = values.iter().enumerate().map(|(place, &value)| (place as u16, remainder(value)));
             outliers.remainders.extend(remainders.filter(|&(_, remainder)| remainder != 0));

@@ -14,6 +14,7 @@ use super::network::{LayerStacks, Network};
 use super::permutation::InputLayout;
 use super::shape::{Family, Shape};
 use super::transformer::FeatureTransformer;
+use crate::sys::OutOfMemory;
 use crate::types::Square;
 
 pub(super) const MAGIC: &[u8] = b"IDATENNN";
@@ -76,15 +77,15 @@ impl Weights {
 
     /// A file that holds the factors exactly.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.write(1, 0)
+        self.write(1)
     }
 
     /// A file of half the size. A factor is rounded to bytes if their step is finer than that of the coalesced weights.
     pub fn to_compact_bytes(&self) -> Vec<u8> {
-        self.write(VERSION, 1 << Self::FRACTION_BITS)
+        self.write(VERSION)
     }
 
-    fn write(&self, version: u32, largest_step: u16) -> Vec<u8> {
+    fn write(&self, version: u32) -> Vec<u8> {
         let mut bytes = [MAGIC, cast_slice(&[version, self.width as u32, self.scale as u32])].concat();
         for factor in self.factors.chunks(self.width) {
             let largest = factor.iter().map(|value| value.unsigned_abs()).max().unwrap_or(0);
@@ -92,7 +93,7 @@ impl Weights {
             let step = largest.div_ceil(i8::MAX as u16).max(FINEST_STEP) | 1;
             if largest == 0 {
                 bytes.push(ALL_ZEROS);
-            } else if step <= largest_step {
+            } else if version > 1 && step <= 1 << Self::FRACTION_BITS {
                 bytes.push(IN_BYTES + step as u8 - 1);
                 // Rounding past the largest value could make a coalesced weight too large for a byte.
                 let most = f32::from(largest / step);
@@ -151,31 +152,36 @@ impl Weights {
         Ok(Self { width, scale: scale as i32, factors, layers })
     }
 
-    pub(super) fn network(&self) -> Result<Network, LoadError> {
-        let kings_and_pieces = (0..5 * 9).flat_map(|king| {
-            // `halfkahm2` merges the kings' planes, but the square tells them apart.
-            let unmerge = move |bona_piece| {
-                bona_piece + Square::COUNT * usize::from(bona_piece >= FE_END && bona_piece != FE_END + king)
-            };
-            (0..FE_END + Square::COUNT).map(move |bona_piece| (king, unmerge(bona_piece)))
-        });
-        let factor = |index: usize| &self.factors[index * self.width..][..self.width];
-        let zeros = vec![0; self.width];
-        let features = kings_and_pieces.map(|(king, bona_piece)| Self::factors_of(king, bona_piece).map(factor));
-        let mut rows = std::iter::once([factor(Self::FACTORS), &zeros]).chain(features);
-        let next_row = |row: &mut [i16]| {
-            let [first, second] = rows.next().expect("there is a pair for each row");
-            for (value, (a, b)) in row.iter_mut().zip(first.iter().zip(second)) {
-                *value = a.saturating_add(*b).saturating_add(1 << (Self::FRACTION_BITS - 1)) >> Self::FRACTION_BITS;
+    pub(super) fn network(mut self) -> Result<Network, LoadError> {
+        let (shape, mut transformer) = (Self::shape(self.width), self.coalesced()?);
+        let inputs = InputLayout::best_for(shape, &transformer);
+        if inputs.is_sparse {
+            // There are a tenth as many factors to permute as rows.
+            drop(transformer);
+            for half in self.factors.chunks_mut(self.width / 2) {
+                half.copy_from_slice(&Vec::from_iter(inputs.order.iter().map(|&from| half[from])));
             }
-            Ok::<_, LoadError>(())
-        };
-        let shape = Self::shape(self.width);
-        let mut transformer = FeatureTransformer::new(shape, next_row)?;
-        let inputs = InputLayout::arrange(shape, &mut transformer);
+            transformer = self.coalesced()?;
+        }
         let stacks = LayerStacks::I8(vec![LayerStack::new(shape, &self.layers, &inputs)]);
         let mut network = Network::assemble(shape, transformer, stacks, None);
         network.scale = Some(self.scale);
         Ok(network)
+    }
+
+    fn coalesced(&self) -> Result<FeatureTransformer, OutOfMemory> {
+        let factor = |index: usize| &self.factors[index * self.width..][..self.width];
+        let round = |sum: i16| sum.saturating_add(1 << (Self::FRACTION_BITS - 1)) >> Self::FRACTION_BITS;
+        let biases = Vec::from_iter(factor(Self::FACTORS).iter().copied().map(round));
+        FeatureTransformer::computed(Self::shape(self.width), &biases, |feature, row| {
+            let (king, bona_piece) = (feature / (FE_END + Square::COUNT), feature % (FE_END + Square::COUNT));
+            // `halfkahm2` merges the kings' planes, but the square tells them apart.
+            let is_enemy_king = bona_piece >= FE_END && bona_piece != FE_END + king;
+            let [first, second] =
+                Self::factors_of(king, bona_piece + Square::COUNT * usize::from(is_enemy_king)).map(factor);
+            for (value, (a, b)) in row.iter_mut().zip(first.iter().zip(second)) {
+                *value = round(a.saturating_add(*b));
+            }
+        })
     }
 }

@@ -191,7 +191,7 @@ impl Pass for Forward<'_> {
     }
 }
 
-/// Most networks in use are 256 wide. As a constant, that unrolls a pass's loops and drops their checks.
+/// Most networks in use are 256 wide, and the built-in one 512. As a constant, the width unrolls a pass's loops and drops their checks.
 struct ByWidth<'a, P>(&'a Network, P);
 
 impl<P: Pass> Vectorised for ByWidth<'_, P> {
@@ -204,6 +204,10 @@ impl<P: Pass> Vectorised for ByWidth<'_, P> {
             4 => simd.run(
                 #[inline(always)]
                 move || pass.run(simd, network, 4),
+            ),
+            8 => simd.run(
+                #[inline(always)]
+                move || pass.run(simd, network, 8),
             ),
             blocks => simd.run(
                 #[inline(always)]

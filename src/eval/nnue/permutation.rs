@@ -28,6 +28,15 @@ pub(super) struct InputLayout {
 impl InputLayout {
     /// Permutes the transformer if the input is to be sparse.
     pub fn arrange(shape: Shape, transformer: &mut FeatureTransformer) -> Self {
+        let layout = Self::best_for(shape, transformer);
+        if layout.is_sparse {
+            transformer.permute(&layout.order);
+        }
+        layout
+    }
+
+    /// The caller has to put the outputs in its order.
+    pub fn best_for(shape: Shape, transformer: &FeatureTransformer) -> Self {
         let (inputs, outputs) = shape.layers()[0];
         let dense = Self { order: Vec::from_iter(0..inputs / 2), is_sparse: false };
         if outputs <= DenseAffine::GROUP {
@@ -37,7 +46,6 @@ impl InputLayout {
         if outputs <= DenseAffine::MOST_OUTPUTS && nonzero_percent > SPARSE_PERCENT {
             return dense;
         }
-        transformer.permute(&order);
         Self { order, is_sparse: true }
     }
 }

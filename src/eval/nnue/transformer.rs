@@ -31,21 +31,10 @@ impl FeatureTransformer {
         shape: Shape,
         mut next_row: impl FnMut(&mut [i16]) -> Result<(), E>,
     ) -> Result<Self, E> {
-        let (features, is_pairwise) = (shape.features, shape.family != Family::Classic);
-        let blocks = if is_pairwise { 2 * shape.width.div_ceil(128) } else { shape.width.div_ceil(64) };
-        let rows = Pages::zeroed((features.rows() + 1) * 2 * blocks)?;
-        let mut transformer = Self {
-            features,
-            indexers: Indexers::new(features),
-            blocks,
-            is_pairwise,
-            rows,
-            outliers: None,
-            biases: vec![[CacheLine::ZERO; 2]; blocks],
-        };
-        let mut values = vec![0; shape.width];
+        let (features, (blocks, is_pairwise)) = (shape.features, layout(shape));
+        let (rows, mut values) = (Pages::zeroed((features.rows() + 1) * 2 * blocks)?, vec![0; shape.width]);
         next_row(&mut values)?;
-        set_row(cast_slice_mut(&mut transformer.biases), &values, is_pairwise);
+        let mut transformer = Self::with_rows(shape, &values, rows, None);
         for row in 0..features.rows() {
             next_row(&mut values)?;
             set_row(transformer.values_mut(row, 1), &values, is_pairwise);
@@ -54,6 +43,36 @@ impl FeatureTransformer {
             transformer.coalesce_kings();
         }
         Ok(transformer)
+    }
+
+    /// For weights that can be made twice: `fill` writes those of a feature. If they fit bytes, they are never held in
+    /// 16 bits, which would take three times the memory.
+    pub fn computed(shape: Shape, biases: &[i16], fill: impl Fn(usize, &mut [i16])) -> Result<Self, OutOfMemory> {
+        let (count, (blocks, is_pairwise), mut values) = (shape.features.rows(), layout(shape), biases.to_vec());
+        let narrowed = narrow(count + 1, blocks, unit(is_pairwise), |feature, row| {
+            if feature < count {
+                fill(feature, &mut values)
+            } else {
+                values.fill(0)
+            }
+            set_row(cast_slice_mut(row), &values, is_pairwise);
+        });
+        if let Some((rows, outliers)) = narrowed {
+            return Ok(Self::with_rows(shape, biases, rows, Some(outliers)));
+        }
+        let mut transformer = Self::with_rows(shape, biases, Pages::zeroed((count + 1) * 2 * blocks)?, None);
+        for feature in 0..count {
+            fill(feature, &mut values);
+            set_row(transformer.values_mut(feature, 1), &values, is_pairwise);
+        }
+        Ok(transformer)
+    }
+
+    fn with_rows(shape: Shape, bias_values: &[i16], rows: Pages<CacheLine>, outliers: Option<Outliers>) -> Self {
+        let (features, (blocks, is_pairwise)) = (shape.features, layout(shape));
+        let mut biases = vec![[CacheLine::ZERO; 2]; blocks];
+        set_row(cast_slice_mut(&mut biases), bias_values, is_pairwise);
+        Self { features, indexers: Indexers::new(features), blocks, is_pairwise, rows, outliers, biases }
     }
 
     pub fn try_clone(&self) -> Result<Self, OutOfMemory> {
@@ -96,15 +115,13 @@ impl FeatureTransformer {
 
     /// Stores each weight in one byte from now on, if nearly all fit.
     pub fn narrow_to_i8(&mut self) {
-        if let Some((rows, outliers)) = narrow(self.rows.as_chunks().0, self.blocks, self.unit()) {
+        let (count, blocks, words) = (self.features.rows() + 1, self.blocks, self.rows.as_chunks().0);
+        let copy = |index: usize, row: &mut [Block]| row.copy_from_slice(&words[index * blocks..][..blocks]);
+        if self.outliers.is_none()
+            && let Some((rows, outliers)) = narrow(count, blocks, unit(self.is_pairwise), copy)
+        {
             (self.rows, self.outliers) = (rows, Some(outliers));
         }
-    }
-
-    /// What a file's weight is multiplied by.
-    #[inline(always)]
-    fn unit(&self) -> u8 {
-        1 + u8::from(self.is_pairwise)
     }
 
     /// An incremental update: writes `from`, with the deltas applied, into `to`. Each is one accumulator.
@@ -117,7 +134,7 @@ impl FeatureTransformer {
         deltas: [FeatureDelta; N],
     ) {
         // The caller may know this length as a constant.
-        let (blocks, unit) = (to.len(), self.unit());
+        let (blocks, unit) = (to.len(), unit(self.is_pairwise));
         debug_assert_eq!(blocks, self.blocks);
         let Some(outliers) = &self.outliers else {
             return WeightRows { all: self.rows.as_chunks::<2>().0, blocks, unit }.apply_deltas(simd, from, to, deltas);
@@ -133,7 +150,7 @@ impl FeatureTransformer {
     /// Adds and subtracts any number of rows in place.
     #[inline(always)]
     pub fn add_sub<S: Simd>(&self, simd: S, sums: &mut [Block], added: &[usize], removed: &[usize]) {
-        let (blocks, unit) = (self.blocks, self.unit());
+        let (blocks, unit) = (self.blocks, unit(self.is_pairwise));
         let Some(outliers) = &self.outliers else {
             return WeightRows { all: self.rows.as_chunks::<2>().0, blocks, unit }.add_sub(simd, sums, added, removed);
         };
@@ -142,6 +159,18 @@ impl FeatureTransformer {
         added.iter().for_each(|&row| outliers.add(sums, row, bytes.row(row), 1));
         removed.iter().for_each(|&row| outliers.add(sums, row, bytes.row(row), -1));
     }
+}
+
+/// The blocks in a row, and whether its halves are multiplied pairwise.
+fn layout(shape: Shape) -> (usize, bool) {
+    let is_pairwise = shape.family != Family::Classic;
+    (if is_pairwise { 2 * shape.width.div_ceil(128) } else { shape.width.div_ceil(64) }, is_pairwise)
+}
+
+/// What a file's weight is multiplied by.
+#[inline(always)]
+fn unit(is_pairwise: bool) -> u8 {
+    1 + u8::from(is_pairwise)
 }
 
 fn set_row(row: &mut [i16], values: &[i16], is_pairwise: bool) {

@@ -132,9 +132,12 @@ fn a_network_survives_loading_and_widening() {
     std::fs::write(lab.path("a.idn"), &file).unwrap();
     let model = Model::load(&lab.path("a.idn")).unwrap();
     assert!(model.to_file() == file);
-    let widest = model.widened(Weights::MAX_WIDTH, 1).unwrap().to_weights().to_bytes();
-    assert_eq!(values(&widest, None), values(&file, None));
-    assert!(widest.len() <= 16 << 20);
+    let widest = model.widened(Weights::MAX_WIDTH, 1).unwrap();
+    let [exact, written] = [widest.to_weights().to_bytes(), widest.to_file()];
+    assert_eq!(values(&exact, None), values(&file, None));
+    let errors = quantisation_errors(Tier::Scalar, &widest, &written, &boards()).unwrap();
+    assert!(errors.iter().sum::<f32>() < 15.0 * errors.len() as f32, "{errors:?}");
+    assert!(exact.len() <= 16 << 20 && written.len() <= 8 << 20);
     assert!(model.widened(32, 1).is_err());
 
     let mut average = Model::zeroed(model.architecture);
@@ -164,9 +167,9 @@ fn weights_at_the_edges_of_a_byte_give_the_same_values_however_they_are_stored()
 #[test]
 fn networks_of_each_version_keep_their_values_and_damage_is_refused() {
     let [first, second] = [&include_bytes!("../data/network-v1.idn")[..], include_bytes!("../data/network-v2.idn")];
-    assert_eq!([first, second].map(|file| values(file, None)), [[602, 538, 767, 557], [602, 538, 759, 552]]);
+    assert_eq!([first, second].map(|file| values(file, None)), [[602, 538, 767, 557], [601, 538, 758, 557]]);
     let [exact, rounded] = [first, second].map(|file| Weights::from_bytes(file).unwrap());
-    assert!(exact.to_bytes() == first && exact.layers == rounded.layers);
+    assert!(exact.to_bytes() == first && exact.to_compact_bytes() == second && exact.layers == rounded.layers);
     assert!(exact.factors.iter().zip(&rounded.factors).all(|(a, b)| (a - b).abs() < 8));
     let refusal = |bytes: &[u8]| Network::from_bytes(bytes).err().unwrap().to_string();
     for file in [first, second] {
