@@ -115,3 +115,19 @@ fn parse_pv(comment: &str, record: &Record, at: NodeId) -> Vec<Move> {
     });
     moves.collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn kif(text: &str) -> Record {
+        crate::record::read(format!("手合割：平手\n手数----指手--\n{text}").as_bytes()).unwrap().games.remove(0)
+    }
+
+    #[test]
+    fn a_review_is_not_another_games_because_its_moves_are_the_engines_line() {
+        let review = kif("**解析 0 候補1 深さ 2 ノード数 50 評価値 30 読み筋 ▲７六歩(77) △３四歩(33)\n1 ７六歩(77)\n");
+        assert!(is_unedited_review(&review, &kif("1 ７六歩(77)\n")));
+        assert!(!is_unedited_review(&review, &kif("1 ２六歩(27)\n")));
+    }
+}
