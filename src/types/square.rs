@@ -68,8 +68,9 @@ impl Square {
     }
 
     /// The relative square: for White, the board is rotated by 180 degrees.
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) const fn relative_to(self, perspective: Color) -> Self {
+    pub const fn relative_to(self, perspective: Color) -> Self {
         match perspective {
             Color::Black => self,
             Color::White => Self(80 - self.0),

@@ -94,7 +94,7 @@ pub fn run(args: Args, stop: &Stop) -> Result<()> {
     loop {
         if let Some(reason) = training_loop.end() {
             note(&format!("stopping: {reason}"));
-            return print(training_loop.history);
+            return print(training_loop.into_history());
         }
         note(&generation_line(with_progress(stop, |monitor| training_loop.advance(monitor))?));
     }

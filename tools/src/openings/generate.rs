@@ -88,8 +88,7 @@ impl Generator {
             let mut moves = position.legal_moves();
             // Sorted, since move generation order may change between releases, and a seed's openings must not.
             moves.sort_by_cached_key(Move::to_string);
-            let mut weighted: Vec<Move> =
-                moves.iter().flat_map(|&mv| std::iter::repeat_n(mv, move_weight(&position, mv))).collect();
+            let mut weighted = weighted_moves(&moves, |mv| move_weight(&position, mv));
             for _ in 0..TRIES {
                 stop.check()?;
                 let Some(mv) = random.choose(&weighted) else { break };
@@ -117,6 +116,11 @@ impl Generator {
     }
 }
 
+/// Each move as many times as its weight, so that a uniform choice from them is a weighted one.
+pub fn weighted_moves(moves: &[Move], weight: impl Fn(Move) -> usize) -> Vec<Move> {
+    moves.iter().flat_map(|&mv| std::iter::repeat_n(mv, weight(mv))).collect()
+}
+
 /// A move's sampling weight. A short search cannot tell development from shuffling, so this favours typical opening
 /// moves.
 pub fn move_weight(position: &Position, mv: Move) -> usize {
@@ -126,7 +130,7 @@ pub fn move_weight(position: &Position, mv: Move) -> usize {
     }
     let us = position.side_to_move();
     // Ranks counted from the far side, so that forward is down.
-    let [from_rank, to_rank] = [from, mv.to()].map(|square| [square.rank(), 10 - square.rank()][us]);
+    let [from_rank, to_rank] = [from, mv.to()].map(|square| square.relative_to(us).rank());
     match position.piece_at(from).map(|piece| piece.kind()) {
         _ if to_rank > from_rank => 0,
         Some(PieceKind::Lance) => 0,

@@ -11,7 +11,7 @@ use idaten::unstable::Random;
 use idaten::{Position, Rules};
 use serde::{Deserialize, Serialize};
 
-pub use generate::{Generator, move_weight};
+pub use generate::{Generator, move_weight, weighted_moves};
 
 use crate::hash::sha256;
 use crate::text;

@@ -71,7 +71,7 @@ impl Camp<'_> {
 
     /// Puts the piece on a random empty one of `places`.
     fn put(&mut self, kind: PieceKind, places: &[Place]) -> Option<()> {
-        let square = |&(file, rank): &Place| [Square::new(file, rank), Square::new(10 - file, 10 - rank)][self.color];
+        let square = |&(file, rank): &Place| Some(Square::new(file, rank)?.relative_to(self.color));
         let empty = Vec::from_iter(places.iter().filter_map(square).filter(|&it| self.setup.squares[it].is_none()));
         self.setup.squares[self.random.choose(&empty)?] = Some(Piece::new(self.color, kind));
         Some(())

@@ -7,7 +7,7 @@ use idaten::{Color, Move, Origin, PieceKind, Position, Square};
 
 use super::game::task;
 use super::player::Player;
-use crate::openings::move_weight;
+use crate::openings::{move_weight, weighted_moves};
 
 /// Deep enough to see a piece hang, and cheap beside the game that follows.
 const DEPTH: u32 = 4;
@@ -31,35 +31,30 @@ impl Plan {
         Self { rook, king: kings[random.below(kings.len())] }
     }
 
-    fn is_served_by(self, position: &Position, mv: Move) -> bool {
+    /// Early on the rook swings, before anything can stand in its way. Then the king walks.
+    fn is_served_by(self, position: &Position, mv: Move, is_early: bool) -> bool {
         let Origin::Board(from) = mv.origin() else { return false };
-        let us = position.side_to_move();
-        let own = |square: Square| [(square.file(), square.rank()), (10 - square.file(), 10 - square.rank())][us];
-        let (from, to) = (own(from), own(mv.to()));
+        let own = |square: Square| square.relative_to(position.side_to_move());
+        let [from, to] = [from, mv.to()].map(own).map(|square| (square.file(), square.rank()));
         match position.board().moved_piece(mv).kind() {
-            PieceKind::Rook => from == (Self::STATIC_ROOK, 8) && to == (self.rook, 8),
-            PieceKind::King => to.1 >= 8 && to.0.abs_diff(self.king) < from.0.abs_diff(self.king),
+            PieceKind::Rook if is_early => from == (Self::STATIC_ROOK, 8) && to == (self.rook, 8),
+            PieceKind::King if !is_early => to.1 >= 8 && to.0.abs_diff(self.king) < from.0.abs_diff(self.king),
             _ => false,
         }
     }
 
     /// The moves to choose between, and how much worse than the best the choice may be.
     fn candidates(self, position: &Position, is_early: bool, random: &mut Random) -> (Vec<Move>, i32) {
-        let legal = position.legal_moves();
-        let planned = |kind| {
-            let is_wanted = |&mv: &Move| position.board().moved_piece(mv).kind() == kind;
-            Vec::from_iter(legal.iter().copied().filter(is_wanted).filter(|&mv| self.is_served_by(position, mv)))
-        };
-        // The rook swings before anything can stand in its way.
-        let planned = planned(if is_early { PieceKind::Rook } else { PieceKind::King });
+        let mut legal = position.legal_moves();
+        let planned = Vec::from_iter(legal.iter().copied().filter(|&mv| self.is_served_by(position, mv, is_early)));
         if !planned.is_empty() && random.below(100) < if is_early { 70 } else { 30 } {
             return (planned, if is_early { 4 * PAWN } else { PAWN });
         }
         let is_in_the_way = |mv: Move| is_early && self.rook != Self::STATIC_ROOK && [8, 2].contains(&mv.to().rank());
-        let weighted =
-            |&mv: &Move| std::iter::repeat_n(mv, if is_in_the_way(mv) { 0 } else { move_weight(position, mv) });
-        let weighted = Vec::from_iter(legal.iter().flat_map(weighted));
-        (Vec::from_iter((0..CANDIDATES).filter_map(|_| random.choose(&weighted))), PAWN / 2)
+        let weighted = weighted_moves(&legal, |mv| if is_in_the_way(mv) { 0 } else { move_weight(position, mv) });
+        let drawn = Vec::from_iter((0..CANDIDATES).filter_map(|_| random.choose(&weighted)));
+        legal.retain(|mv| drawn.contains(mv));
+        (legal, PAWN / 2)
     }
 }
 
@@ -70,10 +65,11 @@ pub fn played(player: &mut Player, plies: usize, random: &mut Random) -> Positio
     for ply in 0..plies {
         task.moves.clear();
         let Some((best, best_value)) = player.think(&mut task) else { break };
-        let (candidates, margin) = plans[task.position.side_to_move()].candidates(&task.position, ply < 8, random);
-        task.moves = task.position.legal_moves().into_iter().filter(|mv| candidates.contains(mv)).collect();
-        let chosen = player.think(&mut task).filter(|&(_, value)| value >= best_value - margin);
-        task.position.make(chosen.map_or(best, |(mv, _)| mv)).expect("a search gives a legal move");
+        let margin;
+        (task.moves, margin) = plans[task.position.side_to_move()].candidates(&task.position, ply < 8, random);
+        let chosen = if task.moves.is_empty() { None } else { player.think(&mut task) };
+        let mv = chosen.filter(|&(_, value)| value >= best_value - margin).map_or(best, |(mv, _)| mv);
+        task.position.make(mv).expect("a search gives a legal move");
     }
     task.position
 }

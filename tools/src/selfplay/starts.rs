@@ -11,7 +11,7 @@ use super::game::{Finish, task};
 use super::opening::played;
 use super::player::Player;
 use crate::hash::sha256;
-use crate::openings::move_weight;
+use crate::openings::{move_weight, weighted_moves};
 use crate::text;
 
 /// Tries at finding a balanced start before any is taken, since an evaluation may find none balanced.
@@ -119,8 +119,7 @@ fn developing(position: &Position, mv: Move) -> usize {
 /// A random walk, with moves sampled in proportion to `weight`.
 fn walk(mut position: Position, plies: usize, random: &mut Random, weight: fn(&Position, Move) -> usize) -> Position {
     for _ in 0..plies {
-        let weighted = |mv| std::iter::repeat_n(mv, weight(&position, mv));
-        let weighted: Vec<Move> = position.legal_moves().into_iter().flat_map(weighted).collect();
+        let weighted = weighted_moves(&position.legal_moves(), |mv| weight(&position, mv));
         let Some(mv) = random.choose(&weighted) else { break };
         position.make(mv).expect("the move is legal");
     }

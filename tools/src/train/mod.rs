@@ -68,10 +68,10 @@ impl Training {
             .iter()
             .map(|file| monitor.stop.check().map_err(Into::into).and(hash_prefixes([(&*file.0, file.1)])));
         let data = Some(hashes.collect::<Result<_>>()?);
+        let teachers = Vec::from_iter(teachers.iter().map(Model::to_file));
         let mut dataset = Dataset::read(inputs, Sampler::new(tier, recipe.target, &teachers)?, memory, monitor)?;
         let part_mib = (dataset.size * size_of::<Sample>() as u64 > memory).then_some(memory >> 20);
-        let hash = |model: &Model| sha256(model.to_file());
-        let (start, teachers) = (hash(&model), teachers.iter().map(hash).collect());
+        let (start, teachers) = (sha256(model.to_file()), teachers.into_iter().map(sha256).collect());
         let header = Header { architecture, recipe, start, teachers, data_bytes, data, part_mib };
         let mut losses = Vec::new();
         let replay = |loss| {

@@ -79,6 +79,15 @@ impl Model {
         ours.zip(theirs).for_each(|(ours, theirs)| *ours += share * (theirs - *ours));
     }
 
+    /// Copies the factors of a narrower SFNN's neuron, `offset` further into the same half, and returns its new place.
+    /// The accumulator has two halves and the first layer's input two perspectives, so the place serves both.
+    fn take_neuron(&mut self, other: &Self, at: usize, offset: usize) -> usize {
+        let (half, their_half) = (self.architecture.width / 2, other.architecture.width / 2);
+        let place = at / their_half * half + offset + at % their_half;
+        (0..=other.architecture.bias_row()).for_each(|row| *self.factor_mut(row, place) = other.factor(row, at));
+        place
+    }
+
     /// Function-preserving widening of an SFNN: the new neurons are random, with zero outgoing weights.
     pub fn widened(&self, width: usize, seed: u64) -> Result<Self> {
         let (old, new) = (self.architecture, Architecture { width, ..self.architecture });
@@ -92,9 +101,7 @@ impl Model {
         model.dense[..to.biases()].fill(0.0);
         model.dense[to.biases()..].copy_from_slice(&self.dense[from.biases()..]);
         for at in 0..old.width {
-            // The accumulator has two halves and the first layer's input two perspectives, so one mapping serves both.
-            let place = at / (old.width / 2) * (width / 2) + at % (old.width / 2);
-            (0..=old.bias_row()).for_each(|row| *model.factor_mut(row, place) = self.factor(row, at));
+            let place = model.take_neuron(self, at, 0);
             model.dense[place * to.outputs..][..to.outputs]
                 .copy_from_slice(&self.dense[at * to.outputs..][..to.outputs]);
         }
@@ -110,8 +117,7 @@ impl Model {
         let mut model = self.widened(width, 0)?;
         let ([first, _, output], [their_first, ..]) = (model.architecture.layers(), other.architecture.layers());
         for at in 0..2 * theirs {
-            let place = at / theirs * (ours + theirs) + ours + at % theirs;
-            (0..=other.architecture.bias_row()).for_each(|row| *model.factor_mut(row, place) = other.factor(row, at));
+            let place = model.take_neuron(other, at, ours);
             model.dense[place * first.outputs + SKIP] = other.dense[at * first.outputs + SKIP];
         }
         model.dense[first.biases() + SKIP] += other.dense[their_first.biases() + SKIP];

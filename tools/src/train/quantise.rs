@@ -59,11 +59,6 @@ impl Model {
         nn_bin::write(architecture.shape(), &rows, &layers)
     }
 
-    /// As the engine would play with it.
-    pub fn to_evaluation(&self) -> Result<Evaluation> {
-        evaluation_of(&self.to_file())
-    }
-
     fn plain_layer(&self, index: usize) -> AffineLayer {
         let (inputs, outputs) = self.architecture.shape().layers()[index];
         let (biases, stride) = (&self.dense[self.architecture.layers()[index].biases()..], inputs.next_multiple_of(32));
@@ -140,7 +135,8 @@ impl Model {
     }
 }
 
-fn evaluation_of(file: &[u8]) -> Result<Evaluation> {
+/// As the engine would play with it.
+pub fn evaluation_of(file: &[u8]) -> Result<Evaluation> {
     Ok(Evaluation::Network { network: Arc::new(Network::from_bytes(file)?), scale: FV_SCALE })
 }
 

@@ -138,12 +138,12 @@ impl Run<'_> {
         replace(&self.dir.join(PAGE), (self.plot)(self.state.model.architecture, &self.losses)?.as_bytes())
     }
 
-    fn finish(&mut self, tier: Tier, dataset: &Dataset) -> Result<Trained> {
-        let (model, Some(&loss)) = (&self.state.model, self.losses.last()) else {
+    fn finish(mut self, tier: Tier, dataset: &Dataset) -> Result<Trained> {
+        let (model, Some(&loss)) = (self.state.model, self.losses.last()) else {
             bail!("{} is empty; remove {CHECKPOINT} to start again", self.dir.join(FOLDER.log).display());
         };
         let (file, bytes) = (self.dir.join(model.architecture.file_name()), model.to_file());
-        let errors = quantisation_errors(tier, model, &bytes, &dataset.boards)?;
+        let errors = quantisation_errors(tier, &model, &bytes, &dataset.boards)?;
         ensure!(
             !file.exists() || std::fs::read(&file)? == bytes,
             "{} holds another network; move it away, and the same command will write this one",
@@ -152,13 +152,13 @@ impl Run<'_> {
         replace(&file, &bytes)?;
         Ok(Trained {
             file,
-            model: model.clone(),
             shape: model.architecture.shape().to_string(),
             positions: dataset.size,
             loss,
             mean_quantisation_error: errors.iter().sum::<f32>() / errors.len() as f32,
             max_quantisation_error: errors.into_iter().fold(0.0, f32::max),
-            units: self.batch.units(model, &Vec::from_iter(dataset.boards.iter().map(|board| Sample::new(board, 0.0)))),
+            units: self.batch.units(&model, &Vec::from_iter(dataset.boards.iter().map(|it| Sample::new(it, 0.0)))),
+            model,
         })
     }
 }

@@ -65,6 +65,11 @@ impl Sample {
         Self { weight: (weight * f32::from(FULL_WEIGHT)).round() as u8, ..self }
     }
 
+    /// With a teacher's value as its target. That has no noise, so the weight is full.
+    pub fn taught(self, target: f32) -> Self {
+        Self { target, weight: FULL_WEIGHT, ..self }
+    }
+
     pub fn weight(&self) -> f32 {
         f32::from(self.weight) / f32::from(FULL_WEIGHT)
     }

@@ -3,8 +3,9 @@
 use anyhow::Result;
 use idaten::unstable::{Board, Evaluation, Evaluator, Tier};
 
+use super::quantise::evaluation_of;
 use super::sample::win_probability;
-use super::{Model, Sample, Target};
+use super::{Sample, Target};
 use crate::data::Game;
 
 pub struct Sampler {
@@ -15,9 +16,10 @@ pub struct Sampler {
 }
 
 impl Sampler {
-    pub fn new(tier: Tier, target: Target, teachers: &[Model]) -> Result<Self> {
-        let prepare = |teacher: &Model| {
-            let evaluation = teacher.to_evaluation()?;
+    /// The `teachers` are network files.
+    pub fn new(tier: Tier, target: Target, teachers: &[Vec<u8>]) -> Result<Self> {
+        let prepare = |file: &Vec<u8>| {
+            let evaluation = evaluation_of(file)?;
             let evaluator = Evaluator::new(&evaluation);
             Ok((evaluation, evaluator))
         };
@@ -31,7 +33,7 @@ impl Sampler {
             }
             let values = self.teachers.iter_mut().map(|(teacher, state)| teacher.value_with(state, self.tier, &board));
             let mean = values.sum::<i32>() as f32 / self.teachers.len() as f32;
-            (board, Sample::new(&board, win_probability(mean)))
+            (board, sample.taught(win_probability(mean)))
         })
     }
 }
