@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 use std::mem::{MaybeUninit, transmute};
 
-use super::primitives::{CacheLine, Features, SET_BITS, Sealed, Simd};
+use super::primitives::{CacheLine, Features, SET_BITS, Sealed, Simd, plus_minus};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Avx2(());
@@ -78,10 +78,13 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
-    fn widen_i8(self, vector: Self::Vector, factor: u8) -> [Self::Vector; 2] {
+    fn difference_u8(self, a: Self::Vector, b: Self::Vector, factor: u8) -> [Self::Vector; 2] {
         intrinsics! {
-            let factors = [_mm256_set1_epi16(factor.into()), _mm256_set1_epi16(i16::from(factor) << 8)];
-            parts!(byte in [0, 1] => parts!(i in [0, 1] => _mm256_maddubs_epi16(factors[byte], vector[i])))
+            let factors = _mm256_set1_epi16(plus_minus(factor));
+            [
+                parts!(i in [0, 1] => _mm256_maddubs_epi16(_mm256_unpacklo_epi8(a[i], b[i]), factors)),
+                parts!(i in [0, 1] => _mm256_maddubs_epi16(_mm256_unpackhi_epi8(a[i], b[i]), factors)),
+            ]
         }
     }
 

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::primitives::{CacheLine, Features, Sealed, Simd};
+use super::primitives::{CacheLine, Features, Sealed, Simd, plus_minus};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token<const VNNI: bool>(());
@@ -77,9 +77,12 @@ where
     }
 
     #[inline(always)]
-    fn widen_i8(self, vector: Self::Vector, factor: u8) -> [Self::Vector; 2] {
-        let factor = i16::from(factor);
-        intrinsics!(parts!(byte in [0, 1] => _mm512_maddubs_epi16(_mm512_set1_epi16(factor << (8 * byte)), vector)))
+    fn difference_u8(self, a: Self::Vector, b: Self::Vector, factor: u8) -> [Self::Vector; 2] {
+        intrinsics! {
+            let factors = _mm512_set1_epi16(plus_minus(factor));
+            let pairs = [_mm512_unpacklo_epi8(a, b), _mm512_unpackhi_epi8(a, b)];
+            parts!(half in [0, 1] => _mm512_maddubs_epi16(pairs[half], factors))
+        }
     }
 
     #[inline(always)]

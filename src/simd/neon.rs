@@ -78,12 +78,15 @@ impl Simd for Neon {
     }
 
     #[inline(always)]
-    fn widen_i8(self, vector: Self::Vector, factor: u8) -> [Self::Vector; 2] {
+    fn difference_u8(self, a: Self::Vector, b: Self::Vector, factor: u8) -> [Self::Vector; 2] {
         intrinsics! {
-            let words = transmute::<Self::Vector, [int16x8_t; 4]>(vector);
-            let bytes = [parts!(i in [0, 1, 2, 3] => vshlq_n_s16::<8>(words[i])), words];
-            parts!(byte in [0, 1] => parts!(i in [0, 1, 2, 3] => {
-                vreinterpretq_s32_s16(vmulq_n_s16(vshrq_n_s16::<8>(bytes[byte][i]), factor.into()))
+            let [a, b] = transmute::<[Self::Vector; 2], [[uint8x16_t; 4]; 2]>([a, b]);
+            let halves = [
+                parts!(i in [0, 1, 2, 3] => vsubl_u8(vget_low_u8(a[i]), vget_low_u8(b[i]))),
+                parts!(i in [0, 1, 2, 3] => vsubl_high_u8(a[i], b[i])),
+            ];
+            parts!(half in [0, 1] => parts!(i in [0, 1, 2, 3] => {
+                vreinterpretq_s32_u16(vmulq_n_u16(halves[half][i], factor.into()))
             }))
         }
     }

@@ -18,6 +18,13 @@ pub const fn packus_index(lane: usize) -> usize {
     lane % 32 / 8 * 16 + lane / 32 * 8 + lane % 8
 }
 
+/// The bytes `factor` and `-factor`, with which `maddubs` subtracts neighbours.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(super) fn plus_minus(factor: u8) -> i16 {
+    i16::from_le_bytes([factor, factor.wrapping_neg()])
+}
+
 /// Only this module can name it, so only its tokens can be [`Simd`].
 pub trait Sealed {}
 
@@ -50,8 +57,9 @@ pub trait Simd: Sealed + Copy + Send + Sync + 'static {
     fn sum_of_i32(self, vector: Self::Vector) -> i32;
     fn max_of_i32(self, vector: Self::Vector) -> i32;
 
-    /// `factor` times the signed low byte of each 16-bit lane, then times the high one. It is below 128.
-    fn widen_i8(self, vector: Self::Vector, factor: u8) -> [Self::Vector; 2];
+    /// `factor` times the differences of unsigned bytes, as 16-bit lanes. It is below 128, and the bytes are in the order
+    /// of [`packus_index`].
+    fn difference_u8(self, a: Self::Vector, b: Self::Vector, factor: u8) -> [Self::Vector; 2];
 
     /// ClippedReLU: the 16-bit lanes of `a` and `b` as bytes in `0..=127`, in the order of [`packus_index`].
     fn crelu_i16(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;

@@ -85,9 +85,9 @@ impl Simd for Scalar {
     }
 
     #[inline]
-    fn widen_i8(self, vector: CacheLine, factor: u8) -> [CacheLine; 2] {
-        let words: [i16; 32] = cast(vector);
-        [8, 0].map(|shift| cast(words.map(|word| (word << shift >> 8) * i16::from(factor))))
+    fn difference_u8(self, a: CacheLine, b: CacheLine, factor: u8) -> [CacheLine; 2] {
+        let difference = |at: usize| (i16::from(a.0[at]) - i16::from(b.0[at])) * i16::from(factor);
+        cast::<[i16; 64], _>(from_fn(|lane| difference(packus_index(lane))))
     }
 
     #[inline]

@@ -83,8 +83,12 @@ impl Simd for Simd128 {
     }
 
     #[inline(always)]
-    fn widen_i8(self, vector: Self::Vector, factor: u8) -> [Self::Vector; 2] {
-        parts!(byte in [0, 1] => parts!(i in [0, 1, 2, 3] => i16x8_mul(signed_bytes(vector[i])[byte], i16x8_splat(factor.into()))))
+    fn difference_u8(self, a: Self::Vector, b: Self::Vector, factor: u8) -> [Self::Vector; 2] {
+        let widen =
+            |bytes, half| if half == 0 { u16x8_extend_low_u8x16(bytes) } else { u16x8_extend_high_u8x16(bytes) };
+        parts!(half in [0, 1] => parts!(i in [0, 1, 2, 3] => {
+            i16x8_mul(i16x8_sub(widen(a[i], half), widen(b[i], half)), i16x8_splat(factor.into()))
+        }))
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 use std::mem::{MaybeUninit, transmute};
 
-use super::primitives::{CacheLine, Features, SET_BITS, Sealed, Simd, count_bits};
+use super::primitives::{CacheLine, Features, SET_BITS, Sealed, Simd, count_bits, plus_minus};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sse41(());
@@ -87,10 +87,13 @@ impl Simd for Sse41 {
     }
 
     #[inline(always)]
-    fn widen_i8(self, vector: Self::Vector, factor: u8) -> [Self::Vector; 2] {
+    fn difference_u8(self, a: Self::Vector, b: Self::Vector, factor: u8) -> [Self::Vector; 2] {
         intrinsics! {
-            let factors = [_mm_set1_epi16(factor.into()), _mm_set1_epi16(i16::from(factor) << 8)];
-            parts!(byte in [0, 1] => parts!(i in [0, 1, 2, 3] => _mm_maddubs_epi16(factors[byte], vector[i])))
+            let factors = _mm_set1_epi16(plus_minus(factor));
+            [
+                parts!(i in [0, 1, 2, 3] => _mm_maddubs_epi16(_mm_unpacklo_epi8(a[i], b[i]), factors)),
+                parts!(i in [0, 1, 2, 3] => _mm_maddubs_epi16(_mm_unpackhi_epi8(a[i], b[i]), factors)),
+            ]
         }
     }
 

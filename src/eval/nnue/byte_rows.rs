@@ -13,7 +13,9 @@ use crate::sys::Pages;
 const ROWS_PER_OUTLIER: usize = 8;
 
 /// The first byte of a row that has outliers. Its own weight becomes one more of them.
-const MARK: i8 = i8::MIN;
+const MARK: u8 = 0;
+/// The byte that stands for a weight of zero.
+const OFFSET: u8 = 128;
 
 /// What the bytes leave out of the weights that are too large for them.
 #[derive(Clone, Default)]
@@ -28,7 +30,7 @@ impl Outliers {
     /// Completes the addition or subtraction of a row, which was made with its `bytes`.
     #[inline(always)]
     pub fn add(&self, sums: &mut [Block], row: usize, bytes: &[CacheLine], sign: i16) {
-        if bytes[0].0[0] == MARK.cast_unsigned() {
+        if bytes[0].0[0] == MARK {
             self.add_remainders(sums, row, sign);
         }
     }
@@ -57,14 +59,15 @@ pub(super) fn narrow(
     outliers.starts.push(0);
     for (index, lines) in lines.chunks_mut(blocks).enumerate() {
         fill(index, &mut row);
-        for (line, [low, high]) in lines.iter_mut().zip(cast_slice::<_, [[i16; 32]; 2]>(&row)) {
-            *line = cast(from_fn::<i16, 32, _>(|lane| (low[lane] >> shift & 255) | (high[lane] >> shift << 8)));
+        for (line, [low, high]) in lines.iter_mut().zip(cast_slice::<_, [[[i16; 8]; 4]; 2]>(&row)) {
+            let bytes = |values: [i16; 8]| values.map(|value| ((value >> shift) as u8).wrapping_add(OFFSET));
+            *line = cast(from_fn::<_, 4, _>(|quarter| [bytes(low[quarter]), bytes(high[quarter])]));
         }
         let values: &[i16] = cast_slice(&row);
         if values.iter().fold(0, |bits, &value| bits | remainder(value)) != 0 {
             let remainders = values.iter().enumerate().map(|(place, &value)| (place as u16, remainder(value)));
             outliers.remainders.extend(remainders.filter(|&(_, remainder)| remainder != 0));
-            let first = std::mem::replace(&mut lines[0].0[0], MARK.cast_unsigned()).cast_signed();
+            let first = std::mem::replace(&mut lines[0].0[0], MARK);
             outliers.remainders.push((0, (i16::from(first) - i16::from(MARK)) << shift));
             marks += 1;
         }

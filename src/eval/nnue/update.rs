@@ -11,27 +11,35 @@ fn load<S: Simd>(simd: S, block: &Block) -> [S::Vector; 2] {
     [simd.load(&block[0]), simd.load(&block[1])]
 }
 
+#[inline(always)]
+fn add<S: Simd>(simd: S, a: [S::Vector; 2], b: [S::Vector; 2]) -> [S::Vector; 2] {
+    [simd.add_i16(a[0], b[0]), simd.add_i16(a[1], b[1])]
+}
+
 /// A way to store a block of weights.
 pub(super) trait WeightBlock {
-    fn load<S: Simd>(&self, simd: S, unit: u8) -> [S::Vector; 2];
+    /// Rows are added and subtracted in pairs, since one step both widens and subtracts bytes.
+    fn minus<S: Simd>(&self, simd: S, other: &Self, unit: u8) -> [S::Vector; 2];
 }
 
 impl WeightBlock for Block {
     #[inline(always)]
-    fn load<S: Simd>(&self, simd: S, _: u8) -> [S::Vector; 2] {
-        load(simd, self)
+    fn minus<S: Simd>(&self, simd: S, other: &Self, _: u8) -> [S::Vector; 2] {
+        let ([a, b], [c, d]) = (load(simd, self), load(simd, other));
+        [simd.sub_i16(a, c), simd.sub_i16(b, d)]
     }
 }
 
-/// Weights in one byte, in the order of [`Simd::widen_i8`].
+/// Weights in one byte with a common offset, in the order of [`Simd::difference_u8`].
 impl WeightBlock for CacheLine {
     #[inline(always)]
-    fn load<S: Simd>(&self, simd: S, unit: u8) -> [S::Vector; 2] {
-        simd.widen_i8(simd.load(self), unit)
+    fn minus<S: Simd>(&self, simd: S, other: &Self, unit: u8) -> [S::Vector; 2] {
+        simd.difference_u8(simd.load(self), simd.load(other), unit)
     }
 }
 
 pub(super) struct WeightRows<'a, B> {
+    /// The last row is zeros.
     pub all: &'a [B],
     /// In each row.
     pub blocks: usize,
@@ -61,10 +69,7 @@ impl<B: WeightBlock> WeightRows<'_, B> {
         for block in 0..self.blocks {
             let mut sums = load(simd, &from[block]);
             for (added, removed) in rows {
-                let (added, removed) = (added[block].load(simd, self.unit), removed[block].load(simd, self.unit));
-                for half in 0..2 {
-                    sums[half] = simd.sub_i16(simd.add_i16(sums[half], added[half]), removed[half]);
-                }
+                sums = add(simd, sums, added[block].minus(simd, &removed[block], self.unit));
             }
             to[block] = [simd.store(sums[0]), simd.store(sums[1])];
         }
@@ -96,16 +101,13 @@ impl<B: WeightBlock> WeightRows<'_, B> {
         for block in 0..N {
             tile[block] = load(simd, &sums[block]);
         }
-        for (rows, adds) in [(added, true), (removed, false)] {
-            for &row in rows {
-                let blocks = &self.all[row * self.blocks + first..][..N];
-                for block in 0..N {
-                    let weights = blocks[block].load(simd, self.unit);
-                    for half in 0..2 {
-                        let sum = &mut tile[block][half];
-                        *sum = if adds { simd.add_i16(*sum, weights[half]) } else { simd.sub_i16(*sum, weights[half]) };
-                    }
-                }
+        // Pieces are conserved, so the lists nearly always have one length.
+        let start = |row: Option<&usize>| first + row.map_or(self.all.len() - self.blocks, |row| row * self.blocks);
+        for pair in 0..added.len().max(removed.len()) {
+            let (added, removed) =
+                (&self.all[start(added.get(pair))..][..N], &self.all[start(removed.get(pair))..][..N]);
+            for block in 0..N {
+                tile[block] = add(simd, tile[block], added[block].minus(simd, &removed[block], self.unit));
             }
         }
         for block in 0..N {
