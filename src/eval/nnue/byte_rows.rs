@@ -3,7 +3,7 @@
 
 use std::array::from_fn;
 
-use bytemuck::{cast, cast_slice, cast_slice_mut};
+use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::update::Block;
 use crate::simd::CacheLine;
@@ -59,11 +59,14 @@ pub(super) fn narrow(
     outliers.starts.push(0);
     for (index, lines) in lines.chunks_mut(blocks).enumerate() {
         fill(index, &mut row);
-        for (line, [low, high]) in lines.iter_mut().zip(cast_slice::<_, [[[i16; 8]; 4]; 2]>(&row)) {
-            let bytes = |values: [i16; 8]| values.map(|value| ((value >> shift) as u8).wrapping_add(OFFSET));
-            *line = cast(from_fn::<_, 4, _>(|quarter| [bytes(low[quarter]), bytes(high[quarter])]));
-        }
         let values: &[i16] = cast_slice(&row);
+        // In two loops, since each alone is vectorised.
+        for (byte, value) in cast_slice_mut(lines).iter_mut().zip(values) {
+            *byte = ((value >> shift) as u8).wrapping_add(OFFSET);
+        }
+        for eights in cast_slice_mut::<_, [u64; 8]>(lines) {
+            *eights = from_fn(|at| eights[at / 2 + at % 2 * 4]);
+        }
         if values.iter().fold(0, |bits, &value| bits | remainder(value)) != 0 {
             let remainders = values.iter().enumerate().map(|(place, &value)| (place as u16, remainder(value)));
             outliers.remainders.extend(remainders.filter(|&(_, remainder)| remainder != 0));
