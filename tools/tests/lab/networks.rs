@@ -170,7 +170,8 @@ fn networks_of_each_version_keep_their_values_and_damage_is_refused() {
     assert_eq!([first, second].map(|file| values(file, None)), [[602, 538, 767, 557], [601, 538, 758, 557]]);
     let [exact, rounded] = [first, second].map(|file| Weights::from_bytes(file).unwrap());
     assert!(exact.to_bytes() == first && exact.to_compact_bytes() == second && exact.layers == rounded.layers);
-    assert!(exact.factors.iter().zip(&rounded.factors).all(|(a, b)| (a - b).abs() < 8));
+    // Its step is 9, and the largest value of a factor is rounded towards zero.
+    assert!(exact.factors.iter().zip(&rounded.factors).all(|(a, b)| (a - b).abs() < 9));
     let refusal = |bytes: &[u8]| Network::from_bytes(bytes).err().unwrap().to_string();
     for file in [first, second] {
         for at in (12..file.len()).step_by(97) {
