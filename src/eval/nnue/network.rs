@@ -191,7 +191,8 @@ impl Pass for Forward<'_> {
     }
 }
 
-/// Most networks in use are 256 wide, and the built-in one 512. As a constant, the width unrolls a pass's loops and drops their checks.
+/// Most networks in use are 256 wide, and the built-in one 512. As a constant, the width unrolls a pass's loops and
+/// drops their checks.
 struct ByWidth<'a, P>(&'a Network, P);
 
 impl<P: Pass> Vectorised for ByWidth<'_, P> {
