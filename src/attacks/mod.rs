@@ -142,7 +142,12 @@ pub fn rook(square: Square, occupied: Bitboard) -> Bitboard {
 /// The squares that any piece attacks.
 #[inline(always)]
 pub fn of(piece: Piece, square: Square, occupied: Bitboard) -> Bitboard {
-    of_kind(piece.color(), piece.kind(), square, occupied)
+    use PieceKind::*;
+    // One test for all the steppers is predicted better than a jump for each kind.
+    match piece.kind() {
+        kind @ (Lance | Bishop | Rook | Horse | Dragon) => of_kind(piece.color(), kind, square, occupied),
+        _ => steps(piece, square),
+    }
 }
 
 /// As [`of`], for callers whose `kind` is a constant.

@@ -79,7 +79,7 @@ impl Board {
         self.xor_piece(piece, square);
         self.squares[square] = Some(piece);
         if piece.kind() == PieceKind::King {
-            self.kings[piece.color()] = square.index() as u8;
+            self.kings[piece.color()] = square.index() as u32;
         }
     }
 

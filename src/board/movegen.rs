@@ -41,7 +41,7 @@ impl Board {
         if self.in_check() {
             self.generate_evasions(promotions, list);
         } else {
-            self.generate_board_moves(!self.colors[self.side], promotions, list);
+            self.generate_board_moves(Bitboard::ALL, !self.colors[self.side], promotions, list);
             self.generate_drops(list);
         }
     }
@@ -50,7 +50,15 @@ impl Board {
     #[inline(always)]
     pub fn generate_captures(&self, promotions: Promotions, list: &mut MoveList) {
         debug_assert!(!self.in_check());
-        self.generate_board_moves(self.colors[!self.side], promotions, list);
+        let (us, victims) = (self.side, self.colors[!self.side]);
+        // Few pieces can capture. The steppers that do are found at once, by stepping back from the victims.
+        let (before, behind) = (victims.advanced(!us), victims.advanced(us));
+        let (sides, slants) = (victims.beside(), before.beside());
+        let idle = (self.group(Group::Golds) & !(before | behind | sides | slants))
+            | (self.group(Group::Silvers) & !(before | slants | sides.advanced(us)))
+            | (self.group(Group::Knights) & !slants.advanced(!us))
+            | (self.group(Group::Lances) & !victims.lance_fill(!us, !self.occupied()));
+        self.generate_board_moves(!idle, victims, promotions, list);
     }
 
     /// The moves that capture nothing, drops last. The side to move must not be in check.
@@ -64,7 +72,7 @@ impl Board {
     #[inline(always)]
     pub fn generate_quiet_board_moves(&self, promotions: Promotions, list: &mut MoveList) {
         debug_assert!(!self.in_check());
-        self.generate_board_moves(!self.occupied(), promotions, list);
+        self.generate_board_moves(Bitboard::ALL, !self.occupied(), promotions, list);
     }
 
     /// Where a piece of this kind may be dropped. The side to move must not be in check.
@@ -153,10 +161,10 @@ impl Board {
     }
 
     #[inline(always)]
-    fn generate_board_moves(&self, targets: Bitboard, promotions: Promotions, list: &mut MoveList) {
+    fn generate_board_moves(&self, movers: Bitboard, targets: Bitboard, promotions: Promotions, list: &mut MoveList) {
         let us = self.side;
         let pinned = self.pinned(us);
-        self.unpinned_moves(!pinned, promotions, list, |_| targets);
+        self.unpinned_moves(movers & !pinned, promotions, list, |_| targets);
         for from in pinned {
             let reach = self.pin_aware_attacks(from) & targets;
             self.push_piece(self.occupant(from).kind(), from, reach, reach, promotions, list);

@@ -26,22 +26,24 @@ struct HistoryEntry {
     black_hand: Hand,
     in_check: bool,
     after_pass: bool,
+    /// Whether no earlier entry has its bit of the filter.
+    is_new: bool,
 }
 
-const FILTER_SIZE: usize = 1 << 12;
+const FILTER_WORDS: usize = 128;
 /// How much of a game is remembered, which keeps a search's start quick after an absurdly long one.
 const LONGEST_GAME: usize = 4096;
 
 /// The boards from the start of the game to the current node.
 pub struct KeyHistory {
     entries: Vec<HistoryEntry>,
-    /// A counting filter on a few bits of the board key. Most nodes are alone in their slot and need no scan.
-    filter: Box<[u16; FILTER_SIZE]>,
+    /// A Bloom filter of the board keys, small enough to stay in the cache. Most nodes are new to it, and need no scan.
+    filter: [u64; FILTER_WORDS],
 }
 
 impl KeyHistory {
     pub fn new() -> Self {
-        Self { entries: Vec::new(), filter: bytemuck::zeroed_box() }
+        Self { entries: Vec::new(), filter: [0; _] }
     }
 
     /// Starts again from a game, with room for `depth` more plies.
@@ -57,15 +59,23 @@ impl KeyHistory {
     #[inline(always)]
     pub fn push(&mut self, board: &Board, after_pass: bool) {
         let (board_key, black_hand) = (board.board_key(), board.hand(Color::Black));
-        self.filter[board_key as usize % FILTER_SIZE] += 1;
-        self.entries.push(HistoryEntry { board_key, black_hand, in_check: board.in_check(), after_pass });
+        let (word, bit) = self.filter_bit(board_key);
+        let is_new = *word & bit == 0;
+        *word |= bit;
+        self.entries.push(HistoryEntry { board_key, black_hand, in_check: board.in_check(), after_pass, is_new });
     }
 
     #[inline(always)]
     pub fn pop(&mut self) {
         if let Some(entry) = self.entries.pop() {
-            self.filter[entry.board_key as usize % FILTER_SIZE] -= 1;
+            let (word, bit) = self.filter_bit(entry.board_key);
+            *word ^= bit * u64::from(entry.is_new);
         }
+    }
+
+    #[inline(always)]
+    fn filter_bit(&mut self, board_key: u64) -> (&mut u64, u64) {
+        (&mut self.filter[board_key as usize / 64 % FILTER_WORDS], 1 << (board_key % 64))
     }
 
     /// The repetition state of `board`, the last one pushed, `ply` plies below the root.
@@ -74,7 +84,7 @@ impl KeyHistory {
     /// were not this search's choice, so there it takes two repeats for a draw, and all three for a perpetual check.
     #[inline(always)]
     pub fn repetition(&self, board: &Board, ply: usize) -> Option<Repetition> {
-        if self.filter[board.board_key() as usize % FILTER_SIZE] < 2 { None } else { self.scan(board, ply) }
+        if self.entries.last()?.is_new { None } else { self.scan(board, ply) }
     }
 
     #[inline(never)]
@@ -131,4 +141,25 @@ fn compare_hands(now: Hand, then: Hand, color: Color) -> Option<Ordering> {
         (false, false) => return None,
     };
     Some(if color == Color::Black { for_black } else { for_black.reverse() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn popping_a_repeat_leaves_its_first_board_in_the_filter() {
+        let (mut history, mut boards) = (KeyHistory::new(), vec![*Position::startpos().board()]);
+        for mv in ["5i5h", "5a5b", "5h5i", "5b5a"] {
+            boards.push(boards[boards.len() - 1].after(mv.parse().unwrap()));
+        }
+        boards[..4].iter().for_each(|board| history.push(board, false));
+        for _ in 0..2 {
+            history.push(&boards[4], false);
+            assert_eq!(history.repetition(&boards[4], 4), Some(Repetition::Draw));
+            history.pop();
+        }
+        (0..4).for_each(|_| history.pop());
+        assert_eq!(history.filter, [0; FILTER_WORDS]);
+    }
 }

@@ -43,11 +43,19 @@ impl Board {
             return true;
         }
 
+        // Most losing moves lose to a pawn, which takes no slider look-up to see.
+        let mut side = !self.side;
+        let pawns = self.group(Group::Pawns) & self.colors[side] & !self.blockers[side];
+        if at_stake - balance > capture_value(PieceKind::Pawn)
+            && (attacks::steps_of_kind(self.side, PieceKind::Pawn, to) & pawns).any()
+        {
+            return false;
+        }
+
         let mut occupied = match mv.origin() {
             Origin::Board(from) => self.occupied() ^ Bitboard::single(from),
             Origin::Hand(_) => self.occupied(),
         };
-        let mut side = !self.side;
         let mut attackers = self.attackers(side, to, occupied);
         if attackers.is_empty() {
             return true;
@@ -59,17 +67,16 @@ impl Board {
             self.least_valuable_attacker(attackers & self.colors[side] & !self.pinned_away_from(side, to))
         {
             let capturer = self.occupant(from).kind();
+            (balance, at_stake) = (at_stake - balance - 1, capture_value(capturer));
+            if balance >= at_stake && capturer != PieceKind::King {
+                return side == self.side;
+            }
             occupied ^= Bitboard::single(from);
             attackers = (attackers | self.xray_attackers(from, to, occupied)) & occupied;
-            if capturer == PieceKind::King && (attackers & self.colors[!side]).any() {
-                break;
+            if capturer == PieceKind::King {
+                return (side == self.side) == (attackers & self.colors[!side]).is_empty();
             }
-            balance = at_stake - balance - 1;
-            at_stake = capture_value(capturer);
             side = !side;
-            if balance >= at_stake {
-                break;
-            }
         }
         side != self.side
     }

@@ -33,8 +33,9 @@ pub struct Board {
     pub(super) hand_key: u64,
     pub(super) hands: [Hand; 2],
     pub(super) squares: Mailbox,
-    /// Each king's square index, or [`NO_KING`]. An `Option` would take a second byte, and a second load.
-    pub(super) kings: [u8; 2],
+    /// Each king's square index, or [`NO_KING`]. Were they bytes, the compiler would load four at once, and have
+    /// to wait for the store of `side`.
+    pub(super) kings: [u32; 2],
     pub(super) side: Color,
     pub(super) checkers: Bitboard,
     /// The blockers for each king: the pieces of either colour that alone stand between it and an enemy slider.
@@ -43,7 +44,7 @@ pub struct Board {
 
 const _: () = assert!(size_of::<Board>() == 352);
 
-const NO_KING: u8 = Square::COUNT as u8;
+const NO_KING: u32 = Square::COUNT as u32;
 
 impl Board {
     /// No pieces at all, with Black to move.
@@ -77,13 +78,13 @@ impl Board {
 
     #[inline(always)]
     pub fn king(&self, color: Color) -> Option<Square> {
-        Square::from_index(self.kings[color].into())
+        Square::from_index(self.kings[color] as usize)
     }
 
     /// For tables by king: the index of its square, or 81 if there is none.
     #[inline(always)]
     pub(crate) fn king_index(&self, color: Color) -> usize {
-        self.kings[color].min(NO_KING).into()
+        self.kings[color].min(NO_KING) as usize
     }
 
     #[inline(always)]

@@ -32,9 +32,7 @@ impl Board {
         let ahead = (golds | silvers | own(Group::Knights).advanced(color)).advanced(color);
         let straight = (own(Group::Pawns) | golds | silvers).advanced(color) | golds.advanced(!color);
         let mut attacked = straight | (ahead | golds | silvers.advanced(!color)).beside();
-        for from in own(Group::Lances) {
-            attacked |= attacks::lance(color, from, occupied);
-        }
+        attacked |= own(Group::Lances).lance_fill(color, !occupied);
         for from in own(Group::Bishops) {
             attacked |= attacks::bishop(from, occupied);
         }

@@ -1,6 +1,6 @@
 //! The history heuristics: main (butterfly), continuation and capture history, for ordering, pruning and reductions.
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable, cast_ref, cast_slice, cast_slice_mut};
 
 use super::correction::ContinuationCorrectionHistory;
 use super::stats::{HistoryEntry, PieceTo, PreviousMoves};
@@ -14,57 +14,75 @@ use crate::types::{Color, Move, Piece, PieceKind, Square};
 pub(super) struct QuietIndex {
     /// By colour, threat bucket, origin and destination.
     main: u32,
-    /// By the piece that lands and its square, with drops kept apart from moves.
+    /// By colour, the kind that lands and its square, with drops kept apart from moves.
     continuation: u16,
 }
 
 impl QuietIndex {
     const MAIN_SIZE: usize = 2 * ThreatBucket::COUNT * Move::ORIGINS * Square::COUNT;
-    const CONTINUATION_SIZE: usize = (Piece::COUNT + 2 * PieceKind::IN_HAND.len()) * Square::COUNT;
 
     #[inline(always)]
     pub fn new(board: &Board, bucket: ThreatBucket, mv: Move) -> Self {
-        let (piece, to) = (board.landing_piece(mv), mv.to().index());
-        let main = Self::main_row(board.side_to_move(), bucket, mv.origin_index()) + to;
-        Self { main: main as u32, continuation: (Self::continuation_row(piece, mv.is_drop()) + to) as u16 }
+        let (us, to) = (board.side_to_move(), mv.to().index());
+        let main = Self::main_row(us, bucket, mv.origin_index()) + to;
+        let row = us.index() * ContinuationRows::COUNT
+            + ContinuationRows::index(board.landing_piece(mv).kind(), mv.is_drop());
+        Self { main: main as u32, continuation: (row * Square::COUNT + to) as u16 }
     }
 
     #[inline(always)]
     fn main_row(color: Color, bucket: ThreatBucket, origin: usize) -> usize {
         ((color.index() * ThreatBucket::COUNT + bucket.index()) * Move::ORIGINS + origin) * Square::COUNT
     }
+}
+
+/// One colour's half of a continuation history. A node reads no other, so its rows lie together.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct ContinuationRows([[HistoryEntry; Square::COUNT]; ContinuationRows::COUNT]);
+
+impl ContinuationRows {
+    const COUNT: usize = PieceKind::IN_HAND.len() + PieceKind::COUNT;
 
     #[inline(always)]
-    fn continuation_row(piece: Piece, is_drop: bool) -> usize {
-        (piece.index() + Piece::COUNT * usize::from(is_drop)) * Square::COUNT
+    fn index(kind: PieceKind, is_drop: bool) -> usize {
+        kind.index() + PieceKind::IN_HAND.len() * usize::from(!is_drop)
+    }
+
+    /// By destination, for the moves or the drops that land `kind`.
+    #[inline(always)]
+    pub fn row(&self, kind: PieceKind, is_drop: bool) -> &[i16; Square::COUNT] {
+        cast_ref(&self.0[Self::index(kind, is_drop)])
+    }
+
+    /// Starts loading the entries of the commonest moves, which are those of unpromoted pieces.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        let entries = self.0[Self::index(PieceKind::Pawn, false)..=Self::index(PieceKind::King, false)].as_flattened();
+        for line in 0..entries.len().div_ceil(32) {
+            prefetch(&entries[32 * line]);
+        }
     }
 }
 
 /// The continuation history of one earlier move: an entry for each move that may follow it.
 #[derive(Zeroable)]
-pub(super) struct PieceToHistory([HistoryEntry; QuietIndex::CONTINUATION_SIZE]);
+pub(super) struct PieceToHistory([ContinuationRows; 2]);
 
 impl PieceToHistory {
     #[inline(always)]
     pub fn get(&self, quiet: QuietIndex) -> i32 {
-        self.0[usize::from(quiet.continuation)].get()
+        cast_slice::<_, HistoryEntry>(&self.0)[usize::from(quiet.continuation)].get()
     }
 
-    /// By destination, for the moves or the drops that land `piece`.
     #[inline(always)]
-    pub fn row(&self, piece: Piece, is_drop: bool) -> &[i16; Square::COUNT] {
-        let entries = &self.0[QuietIndex::continuation_row(piece, is_drop)..];
-        bytemuck::cast_slice(entries).first_chunk().expect("a row is whole")
+    fn entry_mut(&mut self, quiet: QuietIndex) -> &mut HistoryEntry {
+        &mut cast_slice_mut(&mut self.0)[usize::from(quiet.continuation)]
     }
 
-    /// Starts loading the entries of the commonest moves.
     #[inline(always)]
-    pub fn prefetch(&self, color: Color) {
-        for kind in PieceKind::IN_HAND {
-            for square in [0, 32, 64, 80] {
-                prefetch(&self.0[QuietIndex::continuation_row(Piece::new(color, kind), false) + square]);
-            }
-        }
+    pub fn of(&self, color: Color) -> &ContinuationRows {
+        &self.0[color]
     }
 }
 
@@ -89,7 +107,7 @@ impl Histories {
     /// The main history out of check: by threat bucket, origin and destination. Drops come after the squares, by kind.
     #[inline(always)]
     pub fn main_tables(&self, color: Color) -> &[[[i16; Square::COUNT]; Move::ORIGINS]; 4] {
-        let entries: &[i16] = bytemuck::cast_slice(&self.main[QuietIndex::main_row(color, ThreatBucket::SAFE, 0)..]);
+        let entries: &[i16] = cast_slice(&self.main[QuietIndex::main_row(color, ThreatBucket::SAFE, 0)..]);
         entries.as_chunks().0.as_chunks().0.first_chunk().expect("the tables are whole")
     }
 
@@ -136,7 +154,7 @@ impl Histories {
         // The move 4 plies back says less about this one than the last two.
         for (&earlier, bonus) in previous.iter().zip([bonus, bonus, bonus / 2]) {
             if earlier != PieceTo::NONE {
-                self.continuation[earlier.index()].0[usize::from(quiet.continuation)].update(bonus);
+                self.continuation[earlier.index()].entry_mut(quiet).update(bonus);
             }
         }
     }

@@ -1,16 +1,19 @@
 //! Move ordering: MVV and capture history for captures, and histories and threats for quiet moves.
 
-use super::history::{Histories, PieceToHistory, QuietIndex};
+use arrayvec::ArrayVec;
+
+use super::history::{ContinuationRows, Histories, QuietIndex};
 use super::outlined::see_ge;
 use super::params::Params;
-use super::scored_moves::{DROP_UNIT, ScoredMoves};
+use super::scored_moves::{SCORE_UNIT, ScoredMoves};
 use super::stats::PreviousMoves;
 use super::threats::{ThreatBucket, Threats};
 use crate::board::{Board, Promotions, capture_value, piece_value};
 use crate::simd::Simd;
-use crate::types::{Bitboard, Move, Origin, Piece, PieceKind, Square};
+use crate::types::{Bitboard, Move, MoveList, Origin, PieceKind, Square};
 
 /// What ordering needs from the search.
+#[derive(Clone, Copy)]
 pub(super) struct MoveScorer<'a> {
     pub history: &'a Histories,
     pub previous: &'a PreviousMoves,
@@ -21,14 +24,16 @@ pub(super) struct MoveScorer<'a> {
 
 impl MoveScorer<'_> {
     #[inline(always)]
-    pub fn score_captures<S: Simd>(&self, simd: S, board: &Board, list: &mut ScoredMoves) {
+    pub fn score_captures<S: Simd>(self, simd: S, board: &Board, list: &mut ScoredMoves) {
         let (history, promotions, bonus) = (self.history, self.promotions, self.params.order_capture_promotion());
         simd.run(
             #[inline(always)]
             move || {
                 list.clear();
-                board.generate_captures(promotions, &mut list.moves);
+                let mut moves = MoveList::new();
+                board.generate_captures(promotions, &mut moves);
                 list.score_all(
+                    &moves,
                     #[inline(always)]
                     |mv| capture_score(board, history, mv) + bonus * i32::from(mv.is_promotion()),
                 );
@@ -37,14 +42,16 @@ impl MoveScorer<'_> {
     }
 
     #[inline(always)]
-    pub fn score_evasions<S: Simd>(&self, simd: S, board: &Board, list: &mut ScoredMoves) {
+    pub fn score_evasions<S: Simd>(self, simd: S, board: &Board, list: &mut ScoredMoves) {
         const CAPTURES_FIRST: i32 = 1 << 17;
         simd.run(
             #[inline(always)]
             move || {
                 list.clear();
-                board.generate_evasions(self.promotions, &mut list.moves);
+                let mut moves = MoveList::new();
+                board.generate_evasions(self.promotions, &mut moves);
                 list.score_all(
+                    &moves,
                     #[inline(always)]
                     |mv| {
                         if board.is_capture(mv) {
@@ -61,29 +68,31 @@ impl MoveScorer<'_> {
     }
 
     #[inline(always)]
-    pub fn score_quiets<S: Simd>(&self, simd: S, board: &Board, list: &mut ScoredMoves) {
+    pub fn score_quiets<S: Simd>(self, simd: S, board: &Board, list: &mut ScoredMoves) {
         simd.run(
             #[inline(always)]
             move || {
                 let (Threats { checks, attacked, .. }, us) = (self.threats, board.side_to_move());
-                let continuations = self.previous.map(|earlier| self.history.continuation(earlier));
+                let continuations = self.previous.map(|earlier| self.history.continuation(earlier).of(us));
                 // The last two moves change most often, so theirs are the tables that miss the cache.
-                continuations[0].prefetch(us);
-                continuations[1].prefetch(us);
+                continuations[0].prefetch();
+                continuations[1].prefetch();
                 list.clear();
-                board.generate_quiet_board_moves(self.promotions, &mut list.moves);
+                let mut moves = MoveList::new();
+                board.generate_quiet_board_moves(self.promotions, &mut moves);
                 let attacked = lanes(*attacked);
                 if !board.hand(us).is_empty() {
                     self.score_drops(simd, board, &attacked, continuations, list);
                 }
                 let ([threat_weights, _], main) = (threat_weights(self.params), self.history.main_tables(us));
                 list.score_all(
+                    &moves,
                     #[inline(always)]
                     |mv| {
                         let Origin::Board(from) = mv.origin() else { unreachable!() };
                         let (piece, to) = (board.occupant(from).promoted_if(mv.is_promotion()), mv.to());
                         let bucket = ThreatBucket::from_masks(attacked[from], attacked[to]);
-                        let continuation = |back: usize| i32::from(continuations[back].row(piece, false)[to]);
+                        let continuation = |back: usize| i32::from(continuations[back].row(piece.kind(), false)[to]);
                         let score = ((i32::from(main[bucket.index()][from.index()][to])
                             * self.params.order_main_history())
                             >> 4)
@@ -99,6 +108,36 @@ impl MoveScorer<'_> {
         );
     }
 
+    /// Whether a quiet move loses no material. A drop where it can be taken needs a defender.
+    #[inline(always)]
+    pub fn loses_nothing<S: Simd>(&self, simd: S, board: &Board, mv: Move) -> bool {
+        let hangs = mv.is_drop() && !self.threats.defended.contains(mv.to());
+        self.threats.bucket(mv).is_safe(mv) || (!hangs && see_ge(simd, board, mv, 0))
+    }
+
+    /// The quiet checks that lose no material.
+    #[inline(always)]
+    pub fn score_safe_checks<S: Simd>(self, simd: S, board: &Board, list: &mut ScoredMoves) {
+        simd.run(
+            #[inline(always)]
+            move || {
+                list.clear();
+                let (mut checks, mut safe) = (MoveList::new(), ArrayVec::<Move, { MoveList::CAPACITY }>::new());
+                board.generate_checks(self.promotions, &mut checks);
+                for &mv in checks.iter() {
+                    if !board.is_capture(mv) && self.loses_nothing(simd, board, mv) {
+                        safe.push(mv);
+                    }
+                }
+                list.score_all(
+                    &safe,
+                    #[inline(always)]
+                    |mv| self.history.quiet_score(self.previous, QuietIndex::new(board, self.threats.bucket(mv), mv)),
+                );
+            },
+        );
+    }
+
     /// Most quiet moves are drops. One kind's history entries lie in rows by square, so they are scored in vectors.
     #[inline(always)]
     fn score_drops<S: Simd>(
@@ -106,7 +145,7 @@ impl MoveScorer<'_> {
         simd: S,
         board: &Board,
         attacked: &Lanes,
-        continuations: [&PieceToHistory; 3],
+        continuations: [&ContinuationRows; 3],
         list: &mut ScoredMoves,
     ) {
         let (us, threats, params) = (board.side_to_move(), self.threats, self.params);
@@ -119,13 +158,13 @@ impl MoveScorer<'_> {
                 choose(attacked[square], if_attacked, neither),
             )
         };
-        let in_units = |score: i32| (score >> DROP_UNIT.ilog2()) as i16;
+        let in_units = |score: i32| (score >> SCORE_UNIT.ilog2()) as i16;
         let (threat_weights, main) =
             (threat_weights(params)[1].map(|weight| weight as i16), self.history.main_tables(us));
-        let main_weight = (params.order_main_history() << 16) / (16 * DROP_UNIT);
+        let main_weight = (params.order_main_history() << 16) / (16 * SCORE_UNIT);
 
         for kind in board.hand(us).kinds() {
-            let continuation = |back: usize| continuations[back].row(Piece::new(us, kind), true);
+            let continuation = |back: usize| continuations[back].row(kind, true);
             let main = |bucket: usize| &main[bucket][Square::COUNT + kind.index()];
             let ([a, b, c], main) =
                 ([continuation(0), continuation(1), continuation(2)], [main(0), main(1), main(2), main(3)]);
@@ -188,7 +227,7 @@ mod tests {
     use crate::board::Position;
     use crate::search::stats::PieceTo;
     use crate::simd::{Scalar, Tier, Vectorised};
-    use crate::types::{Color, MoveList, Random};
+    use crate::types::{Color, Piece, Random};
 
     struct Drain<'a>(&'a MoveScorer<'a>, &'a Board);
 
@@ -243,14 +282,11 @@ mod tests {
                         let promotion = i32::from(mv.is_promotion()) * params.order_promotion();
                         let kind = board.landing_piece(mv).kind();
                         let pawn_drop = i32::from(mv.is_drop() && kind == PieceKind::Pawn) * params.order_pawn_drop();
-                        let rounded = |term: i32| if mv.is_drop() { term - term.rem_euclid(DROP_UNIT) } else { term };
+                        let rounded = |term: i32| if mv.is_drop() { term - term.rem_euclid(SCORE_UNIT) } else { term };
                         let main = rounded((history.main(quiet) * params.order_main_history()) >> 4);
                         let rest = weight * rounded(piece_value(kind)) + promotion - rounded(pawn_drop);
-                        assert_eq!(
-                            score,
-                            main + continuations.map(rounded).iter().sum::<i32>() + rest,
-                            "{mv} in {board:?}"
-                        );
+                        let sum = main + continuations.map(rounded).iter().sum::<i32>() + rest;
+                        assert_eq!(score, sum - sum.rem_euclid(SCORE_UNIT), "{mv} in {board:?}");
                     }
                 }
             }

@@ -84,6 +84,8 @@ params! {
     futility_base: 20, -200, 300;
     futility_per_piece: 12, 0, 36;
     futility_per_depth: 120, 40, 300;
+    futile_node_base: 150, 0, 600;
+    futile_node_per_depth: 30, 0, 150;
     futility_promotion: 202, 0, 600;
     capture_futility_base: 398, 50, 900;
     capture_futility_per_depth: 259, 60, 500;

@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 
 use super::history::QuietIndex;
 use super::mate_watch::defend;
-use super::move_picker::MovePicker;
+use super::move_picker::{CapturePicker, MovePicker};
 use super::node_type::{NodeType, NonPv, Pv};
 use super::outlined::{legal_move, see_ge};
 use super::qsearch::{probe_mate_in_one, qsearch};
@@ -215,7 +215,13 @@ fn search_node<N: NodeType>(
     // The more pieces both sides hold, the further one quiet move can shift the value.
     let futility_base = params.futility_base() + params.futility_per_piece() * (our_hand + their_hand).min(16);
 
-    let mut picker = MovePicker::all(tt_move, w.stack[ply].killer);
+    // Futility pruning of a whole node: this far behind, hardly any quiet move but a safe check reaches alpha, so the
+    // rest are not even generated.
+    let futile_value = static_eval + futility_base + params.futile_node_base() + params.futile_node_per_depth() * depth;
+    let is_futile =
+        !N::PV && !in_check && excluded.is_none() && depth < 7 && is_estimate(alpha) && futile_value <= alpha;
+
+    let mut picker = MovePicker::new(tt_move, w.stack[ply].killer, is_futile);
     let threats = Threats::new(simd, board);
     let mut quiets_searched = ArrayVec::<QuietIndex, MOST_PENALISED>::new();
     let mut captures_searched = ArrayVec::<Move, MOST_PENALISED>::new();
@@ -288,7 +294,7 @@ fn search_node<N: NodeType>(
             };
 
             // SEE pruning: the move loses more material than this depth could win back.
-            if !bucket.is_safe(mv) && !see_ge(simd, board, mv, -see_margin) {
+            if !bucket.is_safe(mv) && !picker.see_ge(simd, board, mv, -see_margin) {
                 continue;
             }
         }
@@ -323,12 +329,8 @@ fn search_node<N: NodeType>(
             }
         }
 
-        // Step 15. Make the move. Two cache misses at once cost little more than one, so the TT entry of the likely next
-        // move is prefetched with this one's.
-        w.tt.prefetch(board.key_after(mv));
-        if let Some(next) = picker.peek(simd) {
-            w.tt.prefetch(board.key_after(next));
-        }
+        // Step 15. Make the move.
+        picker.prefetch(simd, &w.tt, board, mv);
         let nodes_before = w.nodes;
         let mut child = board.copy_for_move();
         w.make_move(&mut child, mv, ply);
@@ -435,8 +437,11 @@ fn search_node<N: NodeType>(
         }
     }
 
-    // Step 20. Mate. Shogi has no stalemate, so no legal move loses, in check or not.
-    if move_count == 0 {
+    if is_futile {
+        // This stands for the moves that were not generated.
+        best_value = best_value.max(futile_value);
+    } else if move_count == 0 {
+        // Step 20. Mate. Shogi has no stalemate, so no legal move loses, in check or not.
         return if excluded.is_some() { alpha } else { mated_in(ply) };
     }
 
@@ -519,8 +524,8 @@ fn probcut(
         #[inline(always)]
         move || {
             let (previous, see_threshold) = (w.stack.previous_moves(ply, 0), probcut_beta - w.stack[ply].static_eval);
-            let mut picker = MovePicker::captures(tt_move.filter(|&mv| board.is_capture(mv)));
-            while let Some(mv) = picker.next(w.simd, board, w.scorer(&previous, &Threats::NONE)) {
+            let mut picker = CapturePicker::new(tt_move.filter(|&mv| board.is_capture(mv)));
+            while let Some((mv, _)) = picker.next(w.simd, board, w.scorer(&previous, &Threats::NONE)) {
                 if !see_ge(w.simd, board, mv, see_threshold) {
                     continue;
                 }

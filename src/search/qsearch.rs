@@ -1,6 +1,6 @@
 //! Quiescence search: captures, and evasions when in check.
 
-use super::move_picker::MovePicker;
+use super::move_picker::CapturePicker;
 use super::node_type::NodeType;
 use super::outlined::{legal_move, mate_in_one, see_ge};
 use super::threats::Threats;
@@ -75,10 +75,10 @@ fn qsearch_node<N: NodeType>(
 
     let tt_move = legal_move(simd, board, tt.move_bits).filter(|&mv| in_check || board.is_capture(mv));
     let recapture_square = w.stack.back(ply, 1).current_move.map(Move::to);
-    let mut picker = MovePicker::captures(tt_move);
+    let mut picker = CapturePicker::new(tt_move);
     let (mut best_move, mut move_count) = (None, 0);
 
-    while let Some(mv) = picker.next(simd, board, w.scorer(&previous, &Threats::NONE)) {
+    while let Some((mv, _)) = picker.next(simd, board, w.scorer(&previous, &Threats::NONE)) {
         move_count += 1;
         if !is_loss(best_value) {
             // Evasion pruning: once one escapes mate, the quiet ones rarely do better. They come last.
@@ -111,7 +111,7 @@ fn qsearch_node<N: NodeType>(
             }
         }
 
-        w.tt.prefetch(board.key_after(mv));
+        picker.prefetch(simd, &w.tt, board, mv);
         let mut child = board.copy_for_move();
         w.make_move(&mut child, mv, ply);
         let value = -qsearch::<N>(w, &child, -beta, -alpha, ply + 1);

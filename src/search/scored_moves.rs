@@ -8,22 +8,18 @@ use crate::simd::{CacheLine, Simd};
 use crate::types::{Bitboard, Move, MoveList, PieceKind, Square};
 
 const LANES: usize = 16;
-/// The scores of drops are in units of this, so that they can be summed in lanes of 16 bits.
-pub(super) const DROP_UNIT: i32 = 8;
+/// Scores are rounded down to units of this, so that they fit 16 bits.
+pub(super) const SCORE_UNIT: i32 = 8;
 
-/// A key is a score above a tag, so that no two are equal. A tag below this is a place in the list of moves. From
-/// here on it is a drop: 128 for each kind, plus the square.
-const FIRST_DROP: usize = 1 << 10;
-const TAG_BITS: u32 = 11;
+/// A key is a score above the bits of its move, so that no two are equal.
+const MOVE_BITS: u32 = 15;
 /// Above every key, with minus this below every key, and small enough that no difference overflows.
 const KEY_INFINITY: i32 = (1 << 30) - 1;
 
-const _: () = assert!(MoveList::CAPACITY <= FIRST_DROP && Square::COUNT % LANES == 1);
+const _: () = assert!(Square::COUNT % LANES == 1);
 
 /// Scores must be within 2^18 either way.
 pub(super) struct ScoredMoves {
-    /// Moves to be scored one by one.
-    pub moves: MoveList,
     /// The first `len` lanes are initialised, and after `score_all`, so is a line of padding.
     keys: [MaybeUninit<CacheLine>; MoveList::CAPACITY / LANES + 2],
     len: usize,
@@ -38,21 +34,21 @@ impl ScoredMoves {
     #[inline(always)]
     pub fn new() -> Self {
         let keys = [const { MaybeUninit::uninit() }; _];
-        Self { moves: MoveList::new(), keys, len: 0, left: 0, taken: KEY_INFINITY, next: KEY_INFINITY }
+        Self { keys, len: 0, left: 0, taken: KEY_INFINITY, next: KEY_INFINITY }
     }
 
     #[inline(always)]
     pub fn clear(&mut self) {
-        self.moves.clear();
         (self.len, self.left) = (0, 0);
     }
 
-    /// Adds a drop of `kind` on each of the targets, with the score of its square.
+    /// Adds a drop of `kind` on each of the targets, with the score of its square in units.
     #[inline(always)]
     pub fn add_drops<S: Simd>(&mut self, simd: S, kind: PieceKind, targets: Bitboard, scores: &[i16; Square::COUNT]) {
         const LAST: usize = Square::COUNT - 1;
-        let (mut len, first_tag) = (self.len, (FIRST_DROP + 128 * kind.index()) as i32);
-        let key = |square: usize| (i32::from(scores[square]) * (DROP_UNIT << TAG_BITS)) + square as i32;
+        let (mut len, first_drop) =
+            (self.len, Move::drop(kind, Square::FIRST).expect("it is a kind in hand").bits().into());
+        let key = |square: usize| (i32::from(scores[square]) << MOVE_BITS) + square as i32;
         assert!(len + Square::COUNT <= MoveList::CAPACITY);
         for line in 0..LAST / LANES {
             let mut keys = [0; LANES];
@@ -62,23 +58,23 @@ impl ScoredMoves {
             let bits = (targets.bits() >> (LANES * line)) as u16;
             // SAFETY: the assertion leaves room for every square, and any four bytes of `keys` are an aligned `i32`.
             let room = unsafe { &mut *self.lanes().add(len).cast::<[MaybeUninit<i32>; LANES]>() };
-            len += simd.compress_i32(simd.add_i32(simd.load(&cast(keys)), simd.splat_i32(first_tag)), bits, room);
+            len += simd.compress_i32(simd.add_i32(simd.load(&cast(keys)), simd.splat_i32(first_drop)), bits, room);
         }
         // SAFETY: as above.
-        unsafe { self.lanes().add(len).write(key(LAST) + first_tag) };
+        unsafe { self.lanes().add(len).write(key(LAST) + first_drop) };
         len += (targets.bits() >> LAST) as usize;
         // No move can be taken until `score_all` is called again.
         (self.len, self.left) = (len, 0);
     }
 
-    /// Scores [`moves`](Self::moves), after which moves can be taken.
+    /// Adds these moves, after which moves can be taken.
     #[inline(always)]
-    pub fn score_all(&mut self, score: impl Fn(Move) -> i32) {
-        let (first, len) = (self.len, self.len + self.moves.len());
+    pub fn score_all(&mut self, moves: &[Move], score: impl Fn(Move) -> i32) {
+        let (first, len) = (self.len, self.len + moves.len());
         assert!(len <= MoveList::CAPACITY);
         let (lanes, mut best) = (self.lanes(), -KEY_INFINITY);
-        for (index, &mv) in self.moves.iter().enumerate() {
-            let key = score(mv) << TAG_BITS | index as i32;
+        for (index, &mv) in moves.iter().enumerate() {
+            let key = (score(mv) >> SCORE_UNIT.ilog2()) << MOVE_BITS | i32::from(mv.bits());
             best = best.max(key);
             // SAFETY: `keys` has more lanes than `len`.
             unsafe { lanes.add(first + index).write(key) };
@@ -110,12 +106,7 @@ impl ScoredMoves {
             }
             self.next = simd.max_of_i32(best).wrapping_sub(shift);
         }
-        let tag = self.next as usize % (1 << TAG_BITS);
-        let mv = match tag.checked_sub(FIRST_DROP) {
-            Some(drop) => Move::drop(PieceKind::ALL[drop / 128], Square::from_index(drop % 128)?)?,
-            None => self.moves[tag],
-        };
-        Some((mv, self.next >> TAG_BITS))
+        Some((Move::from_bits(self.next as u16 % (1 << MOVE_BITS))?, (self.next >> MOVE_BITS) * SCORE_UNIT))
     }
 
     /// Takes the best move, if its score is at least `least`.

@@ -224,12 +224,10 @@ impl<'a, S: Simd> Worker<'a, S> {
         }
     }
 
-    /// Probes the TT, which is slow to answer. Meanwhile it updates the accumulators, which nearly every node needs.
+    /// Probes the TT, which is slow to answer. Meanwhile it updates the accumulators, which this node or its children need.
     #[inline(always)]
     pub fn probe(&mut self, board: &Board, ply: usize) -> TtEntry {
-        if !board.in_check() {
-            self.evaluator.update_on(self.tier, board);
-        }
+        self.evaluator.update_on(self.tier, board);
         self.tt.probe(board.key(), ply)
     }
 

@@ -100,6 +100,18 @@ impl Bitboard {
         Self((self & up).0 >> 1 | (self & down).0 << 1)
     }
 
+    /// What lances of `color` on these squares attack: a Kogge-Stone fill through the `empty` squares.
+    #[inline(always)]
+    pub fn lance_fill(self, color: Color, empty: Self) -> Self {
+        let shift = |word: Word, by: i32| if color == Color::Black { word >> by } else { word << by };
+        let (mut reached, mut open) = (self.0, (empty & !Self::far_ranks(!color, 1)).0);
+        for by in [1, 2, 4] {
+            reached = reached | (open & shift(reached, by));
+            open = open & shift(open, by);
+        }
+        Self(shift(reached, 1) & (!Self::far_ranks(!color, 1)).0)
+    }
+
     /// Each square moved one file to the left and to the right.
     #[inline(always)]
     pub fn beside(self) -> Self {

@@ -83,8 +83,9 @@ impl Move {
     #[inline(always)]
     pub(crate) fn from_bits(bits: u16) -> Option<Self> {
         let (to, origin) = (bits & 127, bits >> 7);
-        let is_origin = origin < Self::ORIGINS as u16 || origin.wrapping_sub(128) < 81;
-        if to < 81 && is_origin && origin & 127 != to { NonZeroU16::new(bits).map(Self) } else { None }
+        // One bound for both kinds of origin, so that nothing branches on a promotion.
+        let origins = if bits & Self::PROMOTION == 0 { Self::ORIGINS as u16 } else { 128 + 81 };
+        if to < 81 && origin < origins && origin & 127 != to { NonZeroU16::new(bits).map(Self) } else { None }
     }
 
     /// A board move's bits, without the destination.

@@ -1,8 +1,9 @@
-//! The accumulator stack, with lazy updates and Finny tables.
+//! The accumulator stack, with incremental updates and Finny tables.
 //!
-//! Making a move only records the dirty pieces. An evaluation updates the accumulators incrementally from the nearest
-//! computed ply. A king move that changes every feature needs a refresh, which starts from the Finny table's entry for
-//! that king square. HalfKPE9 always refreshes, since a move changes the effects on pieces all over the board.
+//! Making a move only records the dirty pieces, and the update from the ply before comes while the search waits for its
+//! table. If that ply was skipped, or a king move changes every feature, there is a refresh, which starts from the
+//! Finny table's entry for that king square. HalfKPE9 always refreshes, since a move changes the effects on pieces all
+//! over the board.
 
 use arrayvec::ArrayVec;
 
@@ -18,11 +19,10 @@ use crate::types::{Bitboard, Color, Piece, PieceKind, Square, score::MAX_PLY};
 struct AccumulatorState {
     /// The dirty pieces. `None` at the root.
     change: Option<DirtyPiece>,
-    /// By perspective.
-    is_computed: [bool; 2],
+    is_computed: bool,
 }
 
-const ROOT: AccumulatorState = AccumulatorState { change: None, is_computed: [false; 2] };
+const ROOT: AccumulatorState = AccumulatorState { change: None, is_computed: false };
 
 pub(super) struct AccumulatorStack {
     states: [AccumulatorState; MAX_PLY + 1],
@@ -46,7 +46,7 @@ impl AccumulatorStack {
     #[inline(always)]
     pub fn push(&mut self, change: DirtyPiece) {
         self.top += 1;
-        self.states[self.top] = AccumulatorState { change: Some(change), is_computed: [false; 2] };
+        self.states[self.top] = AccumulatorState { change: Some(change), is_computed: false };
     }
 
     #[inline(always)]
@@ -62,7 +62,7 @@ impl AccumulatorStack {
 
     #[inline(always)]
     pub fn is_up_to_date(&self) -> bool {
-        self.states[self.top].is_computed == [true; 2]
+        self.states[self.top].is_computed
     }
 
     /// The accumulators that are up to date, by perspective. `blocks` is the transformer's.
@@ -75,66 +75,26 @@ impl AccumulatorStack {
     /// Brings them up to `board`, where the pushed moves lead.
     #[inline(always)]
     pub fn update<S: Simd>(&mut self, simd: S, transformer: &FeatureTransformer, blocks: usize, board: &Board) {
-        if transformer.features != FeatureSet::HalfKpE9 {
-            self.update_incrementally(simd, transformer, blocks, board);
-        } else {
-            self.finny_table.refresh_with_effects(simd, transformer, board, &mut self.values[2 * self.top * blocks..]);
-            self.states[self.top].is_computed = [true; 2];
+        let (top, features) = (self.top, transformer.features);
+        let change = self.states[top].change.filter(|_| self.states[top - 1].is_computed);
+        self.states[top].is_computed = true;
+        let (earlier, to) = self.values[..2 * (top + 1) * blocks].split_at_mut(2 * top * blocks);
+        if features == FeatureSet::HalfKpE9 {
+            return self.finny_table.refresh_with_effects(simd, transformer, board, to);
         }
-    }
-
-    /// Both perspectives nearly always lag by the same plies, so one pass over those serves both.
-    #[inline(always)]
-    fn update_incrementally<S: Simd>(
-        &mut self,
-        simd: S,
-        transformer: &FeatureTransformer,
-        blocks: usize,
-        board: &Board,
-    ) {
-        let indexers = &transformer.indexers;
-        let (black, white) = (indexers.get(board, Color::Black), indexers.get(board, Color::White));
-        let computed = [
-            self.nearest_computed(simd, transformer, black, board),
-            self.nearest_computed(simd, transformer, white, board),
-        ];
-        for ply in computed[0].min(computed[1]) + 1..self.top + 1 {
-            let (from, to) = self.values[2 * (ply - 1) * blocks..][..4 * blocks].split_at_mut(2 * blocks);
-            let state = &mut self.states[ply];
-            let Some(change) = state.change else { continue };
-            if ply > computed[0] {
-                apply_change(simd, transformer, black, change, &from[..blocks], &mut to[..blocks]);
-                state.is_computed[0] = true;
-            }
-            if ply > computed[1] {
-                apply_change(simd, transformer, white, change, &from[blocks..], &mut to[blocks..]);
-                state.is_computed[1] = true;
+        for perspective in Color::ALL {
+            let (indexer, to) =
+                (transformer.indexers.get(board, perspective), &mut to[perspective.index() * blocks..][..blocks]);
+            match change {
+                Some(change)
+                    if change.moved != Piece::new(perspective, PieceKind::King) || !features.has_king_buckets() =>
+                {
+                    let from = &earlier[(2 * (top - 1) + perspective.index()) * blocks..];
+                    apply_change(simd, transformer, indexer, change, from, to);
+                }
+                _ => self.finny_table.refresh(simd, transformer, indexer, board, to),
             }
         }
-    }
-
-    /// The last ply that a perspective can be updated from. If there is none, it refreshes the top one.
-    #[inline(always)]
-    fn nearest_computed<S: Simd>(
-        &mut self,
-        simd: S,
-        transformer: &FeatureTransformer,
-        indexer: &FeatureIndexer,
-        board: &Board,
-    ) -> usize {
-        let (perspective, mut ply) = (indexer.perspective, self.top);
-        let refresh_trigger =
-            transformer.features.has_king_buckets().then_some(Piece::new(perspective, PieceKind::King));
-        while !self.states[ply].is_computed[perspective] {
-            if self.states[ply].change.is_none_or(|change| Some(change.moved) == refresh_trigger) {
-                let to = &mut self.values[(2 * self.top + perspective.index()) * transformer.blocks..];
-                self.finny_table.refresh(simd, transformer, indexer, board, to);
-                self.states[self.top].is_computed[perspective] = true;
-                return self.top;
-            }
-            ply -= 1;
-        }
-        ply
     }
 }
 

@@ -152,17 +152,9 @@ impl Weights {
         Ok(Self { width, scale: scale as i32, factors, layers })
     }
 
-    pub(super) fn network(mut self) -> Result<Network, LoadError> {
+    pub(super) fn network(self) -> Result<Network, LoadError> {
         let (shape, mut transformer) = (Self::shape(self.width), self.coalesced()?);
-        let inputs = InputLayout::best_for(shape, &transformer);
-        if inputs.is_sparse {
-            // There are a tenth as many factors to permute as rows.
-            drop(transformer);
-            for half in self.factors.chunks_mut(self.width / 2) {
-                half.copy_from_slice(&Vec::from_iter(inputs.order.iter().map(|&from| half[from])));
-            }
-            transformer = self.coalesced()?;
-        }
+        let inputs = InputLayout::arrange(shape, &mut transformer);
         let stacks = LayerStacks::I8(vec![LayerStack::new(shape, &self.layers, &inputs)]);
         let mut network = Network::assemble(shape, transformer, stacks, None);
         network.scale = Some(self.scale);
@@ -172,8 +164,12 @@ impl Weights {
     fn coalesced(&self) -> Result<FeatureTransformer, OutOfMemory> {
         let factor = |index: usize| &self.factors[index * self.width..][..self.width];
         let round = |sum: i16| sum.saturating_add(1 << (Self::FRACTION_BITS - 1)) >> Self::FRACTION_BITS;
-        let biases = Vec::from_iter(factor(Self::FACTORS).iter().copied().map(round));
-        FeatureTransformer::computed(Self::shape(self.width), &biases, |feature, row| {
+        let mut features = std::iter::once(None).chain((0..).map(Some));
+        FeatureTransformer::new(Self::shape(self.width), |row| {
+            let Some(feature) = features.next().flatten() else {
+                row.iter_mut().zip(factor(Self::FACTORS)).for_each(|(value, &bias)| *value = round(bias));
+                return Ok(());
+            };
             let (king, bona_piece) = (feature / (FE_END + Square::COUNT), feature % (FE_END + Square::COUNT));
             // `halfkahm2` merges the kings' planes, but the square tells them apart.
             let is_enemy_king = bona_piece >= FE_END && bona_piece != FE_END + king;
@@ -182,6 +178,7 @@ impl Weights {
             for (value, (a, b)) in row.iter_mut().zip(first.iter().zip(second)) {
                 *value = round(a.saturating_add(*b));
             }
+            Ok(())
         })
     }
 }

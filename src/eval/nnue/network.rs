@@ -41,11 +41,10 @@ pub(super) enum LayerStacks {
 impl Network {
     pub(super) fn assemble(
         shape: Shape,
-        mut transformer: FeatureTransformer,
+        transformer: FeatureTransformer,
         stacks: LayerStacks,
         progress: Option<ProgressWeights>,
     ) -> Self {
-        transformer.narrow_to_i8();
         let network = Self { shape, transformer, stacks, progress, calibration: Calibration::NONE, scale: None };
         // Every tier gives the same values, so the measurement is the same on every machine.
         let (tier, mut state) = (Tier::chosen().unwrap_or(Tier::Scalar), NetworkState::new(&network));
@@ -98,7 +97,7 @@ impl NetworkState {
     pub fn new(network: &Network) -> Self {
         let (accumulators, scratch) =
             (AccumulatorStack::new(&network.transformer), Scratch::new(network.transformer.blocks));
-        Self { accumulators, progress: ProgressSums::NONE, scratch, scratch16: Vec::new() }
+        Self { accumulators, progress: ProgressSums::new(network.progress.is_some()), scratch, scratch16: Vec::new() }
     }
 
     pub fn reset(&mut self, root: &Board) {
@@ -121,7 +120,7 @@ impl NetworkState {
     /// evaluated, since each of its updates is a refresh.
     #[inline]
     pub fn update_on(&mut self, tier: Tier, network: &Network, board: &Board) {
-        if network.transformer.features != FeatureSet::HalfKpE9 {
+        if !self.accumulators.is_up_to_date() && network.transformer.features != FeatureSet::HalfKpE9 {
             tier.dispatch(ByWidth(network, Update(self, board)));
         }
     }

@@ -35,8 +35,7 @@ impl InputLayout {
         layout
     }
 
-    /// The caller has to put the outputs in its order.
-    pub fn best_for(shape: Shape, transformer: &FeatureTransformer) -> Self {
+    fn best_for(shape: Shape, transformer: &FeatureTransformer) -> Self {
         let (inputs, outputs) = shape.layers()[0];
         let dense = Self { order: Vec::from_iter(0..inputs / 2), is_sparse: false };
         if outputs <= DenseAffine::GROUP {

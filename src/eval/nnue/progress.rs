@@ -84,14 +84,19 @@ fn thresholds(buckets: usize, is_embedded: bool) -> Vec<i64> {
 }
 
 /// The progress logit at each ply where it has been computed, for incremental updates.
-pub(super) struct ProgressSums([Option<i64>; MAX_PLY + 1]);
+pub(super) struct ProgressSums(Box<[Option<i64>]>);
 
 impl ProgressSums {
-    pub const NONE: Self = Self([None; _]);
+    /// It is empty for a network that has no use for it, so that a move touches no memory here.
+    pub fn new(is_used: bool) -> Self {
+        Self(vec![None; if is_used { MAX_PLY + 1 } else { 0 }].into())
+    }
 
     #[inline(always)]
     pub fn forget(&mut self, ply: usize) {
-        self.0[ply] = None;
+        if let Some(sum) = self.0.get_mut(ply) {
+            *sum = None;
+        }
     }
 
     /// For `board`, which `change` led to.

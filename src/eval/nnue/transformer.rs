@@ -1,14 +1,13 @@
 //! The feature transformer's weights and biases.
 
-use bytemuck::cast_slice_mut;
+use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::byte_rows::{Outliers, narrow};
+use super::byte_rows::ByteRows;
 use super::features::{FE_END, FeatureDelta, FeatureSet, Indexers};
 use super::shape::{Family, Shape};
 use super::update::{Block, WeightRows};
 use crate::simd::{CacheLine, Simd};
 use crate::sys::{OutOfMemory, Pages};
-use crate::types::Square;
 
 pub(super) struct FeatureTransformer {
     pub features: FeatureSet,
@@ -19,10 +18,31 @@ pub(super) struct FeatureTransformer {
     /// Whether the two halves of a row are multiplied pairwise.
     is_pairwise: bool,
     /// The rows of the features, then a row of zeros.
-    rows: Pages<CacheLine>,
-    /// Present if the rows are bytes, a block to a cache line.
-    outliers: Option<Outliers>,
+    rows: Rows,
     pub biases: Vec<Block>,
+}
+
+enum Rows {
+    Bytes(ByteRows),
+    /// For a network with too many weights that do not fit a byte.
+    Words(Pages<Block>),
+}
+
+impl Rows {
+    /// Adds the row at `index`, which is the next of `count`.
+    fn push(&mut self, row: &[Block], index: usize, count: usize) -> Result<(), OutOfMemory> {
+        if let Self::Bytes(bytes) = self
+            && !bytes.push(row)
+        {
+            let mut words = Pages::zeroed(count * row.len())?;
+            bytes.widen(&mut words);
+            *self = Self::Words(words);
+        }
+        if let Self::Words(words) = self {
+            words[index * row.len()..][..row.len()].copy_from_slice(row);
+        }
+        Ok(())
+    }
 }
 
 impl FeatureTransformer {
@@ -32,95 +52,52 @@ impl FeatureTransformer {
         mut next_row: impl FnMut(&mut [i16]) -> Result<(), E>,
     ) -> Result<Self, E> {
         let (features, (blocks, is_pairwise)) = (shape.features, layout(shape));
-        let (rows, mut values) = (Pages::zeroed((features.rows() + 1) * 2 * blocks)?, vec![0; shape.width]);
+        let (count, zeros) = (features.rows() + 1, vec![[CacheLine::ZERO; 2]; blocks]);
+        let mut rows = Rows::Bytes(ByteRows::new(count, blocks, unit(is_pairwise))?);
+        let (mut biases, mut values) = (zeros.clone(), vec![0; shape.width]);
         next_row(&mut values)?;
-        let mut transformer = Self::with_rows(shape, &values, rows, None);
-        for row in 0..features.rows() {
+        set_row(&mut biases, &values, is_pairwise);
+
+        // `Ka2`'s king planes are held back until all three are there.
+        let held_from = if features == FeatureSet::Ka2 { FE_END } else { features.rows() };
+        let mut row = zeros.clone();
+        for index in 0..held_from {
             next_row(&mut values)?;
-            set_row(transformer.values_mut(row, 1), &values, is_pairwise);
+            set_row(&mut row, &values, is_pairwise);
+            rows.push(&row, index, count)?;
         }
-        if features == FeatureSet::Ka2 {
-            transformer.coalesce_kings();
+        let mut kings = vec![0; (features.rows() - held_from) * shape.width];
+        kings.chunks_mut(shape.width).try_for_each(next_row)?;
+        coalesce_kings(&mut kings);
+        for (index, values) in (held_from..).zip(kings.chunks(shape.width)) {
+            set_row(&mut row, values, is_pairwise);
+            rows.push(&row, index, count)?;
         }
-        Ok(transformer)
-    }
-
-    /// For weights that can be made twice: `fill` writes those of a feature. If they fit bytes, they are never held in
-    /// 16 bits, which would take three times the memory.
-    pub fn computed(shape: Shape, biases: &[i16], fill: impl Fn(usize, &mut [i16])) -> Result<Self, OutOfMemory> {
-        let (count, (blocks, is_pairwise), mut values) = (shape.features.rows(), layout(shape), biases.to_vec());
-        let narrowed = narrow(count + 1, blocks, unit(is_pairwise), |feature, row| {
-            if feature < count {
-                fill(feature, &mut values)
-            } else {
-                values.fill(0)
-            }
-            set_row(cast_slice_mut(row), &values, is_pairwise);
-        });
-        if let Some((rows, outliers)) = narrowed {
-            return Ok(Self::with_rows(shape, biases, rows, Some(outliers)));
-        }
-        let mut transformer = Self::with_rows(shape, biases, Pages::zeroed((count + 1) * 2 * blocks)?, None);
-        for feature in 0..count {
-            fill(feature, &mut values);
-            set_row(transformer.values_mut(feature, 1), &values, is_pairwise);
-        }
-        Ok(transformer)
-    }
-
-    fn with_rows(shape: Shape, bias_values: &[i16], rows: Pages<CacheLine>, outliers: Option<Outliers>) -> Self {
-        let (features, (blocks, is_pairwise)) = (shape.features, layout(shape));
-        let mut biases = vec![[CacheLine::ZERO; 2]; blocks];
-        set_row(cast_slice_mut(&mut biases), bias_values, is_pairwise);
-        Self { features, indexers: Indexers::new(features), blocks, is_pairwise, rows, outliers, biases }
+        rows.push(&zeros, count - 1, count)?;
+        Ok(Self { features, indexers: Indexers::new(features), blocks, is_pairwise, rows, biases })
     }
 
     pub fn try_clone(&self) -> Result<Self, OutOfMemory> {
-        Ok(Self {
-            indexers: self.indexers.clone(),
-            rows: self.rows.try_clone()?,
-            outliers: self.outliers.clone(),
-            biases: self.biases.clone(),
-            ..*self
-        })
-    }
-
-    fn values_mut(&mut self, first: usize, count: usize) -> &mut [i16] {
-        assert!(self.outliers.is_none(), "narrowing comes last");
-        cast_slice_mut(&mut self.rows[2 * first * self.blocks..][..2 * count * self.blocks])
-    }
-
-    /// Coalesces `Ka2`'s shared king plane into the friend's and the enemy's, which gives K-P's layout.
-    fn coalesce_kings(&mut self) {
-        let kings = self.values_mut(FE_END, 3 * Square::COUNT);
-        let size = kings.len() / 3;
-        for at in 0..size {
-            let [either, own, enemy] = [0, 1, 2].map(|set| kings[set * size + at]);
-            (kings[at], kings[size + at]) = (either.wrapping_add(own), either.wrapping_add(enemy));
-        }
+        let rows = match &self.rows {
+            Rows::Bytes(bytes) => Rows::Bytes(bytes.try_clone()?),
+            Rows::Words(words) => Rows::Words(words.try_clone()?),
+        };
+        Ok(Self { indexers: self.indexers.clone(), rows, biases: self.biases.clone(), ..*self })
     }
 
     /// Moves the value at `order[n]` to `n`, in each row or each half of one.
     pub fn permute(&mut self, order: &[usize]) {
-        let mut old = vec![0; 64 * self.blocks / (1 + usize::from(self.is_pairwise))];
-        let mut biases = std::mem::take(&mut self.biases);
-        let all = [cast_slice_mut(&mut biases), self.values_mut(0, self.features.rows())];
-        let size = old.len();
-        for values in all.into_iter().flat_map(|all| all.chunks_mut(size)) {
-            old.copy_from_slice(values);
-            values.iter_mut().zip(order).for_each(|(value, &from)| *value = old[from]);
-        }
-        self.biases = biases;
-    }
-
-    /// Stores each weight in one byte from now on, if nearly all fit.
-    pub fn narrow_to_i8(&mut self) {
-        let (count, blocks, words) = (self.features.rows() + 1, self.blocks, self.rows.as_chunks().0);
-        let copy = |index: usize, row: &mut [Block]| row.copy_from_slice(&words[index * blocks..][..blocks]);
-        if self.outliers.is_none()
-            && let Some((rows, outliers)) = narrow(count, blocks, unit(self.is_pairwise), copy)
-        {
-            (self.rows, self.outliers) = (rows, Some(outliers));
+        let (size, mut old) = (64 * self.blocks / (1 + usize::from(self.is_pairwise)), vec![0_i16; 64 * self.blocks]);
+        let source = |place: usize| order.get(place % size).map_or(place, |source| place / size * size + source);
+        let sources = Vec::from_iter((0..old.len()).map(source));
+        let mut permute_row = |row: &mut [Block]| {
+            old.copy_from_slice(cast_slice(row));
+            cast_slice_mut::<_, i16>(row).iter_mut().zip(&sources).for_each(|(value, &source)| *value = old[source]);
+        };
+        permute_row(&mut self.biases);
+        match &mut self.rows {
+            Rows::Bytes(bytes) => bytes.permute(&sources),
+            Rows::Words(words) => words.chunks_mut(self.blocks).for_each(permute_row),
         }
     }
 
@@ -134,30 +111,42 @@ impl FeatureTransformer {
         deltas: [FeatureDelta; N],
     ) {
         // The caller may know this length as a constant.
-        let (blocks, unit) = (to.len(), unit(self.is_pairwise));
+        let blocks = to.len();
         debug_assert_eq!(blocks, self.blocks);
-        let Some(outliers) = &self.outliers else {
-            return WeightRows { all: self.rows.as_chunks::<2>().0, blocks, unit }.apply_deltas(simd, from, to, deltas);
-        };
-        let bytes = WeightRows { all: &self.rows, blocks, unit };
-        bytes.apply_deltas(simd, from, to, deltas);
-        for FeatureDelta { added, removed } in deltas {
-            outliers.add(to, added, bytes.row(added), 1);
-            outliers.add(to, removed, bytes.row(removed), -1);
+        match &self.rows {
+            Rows::Words(all) => WeightRows { all, blocks, unit: 1 }.apply_deltas(simd, from, to, deltas),
+            Rows::Bytes(bytes) => {
+                bytes.weights(blocks).apply_deltas(simd, from, to, deltas);
+                for FeatureDelta { added, removed } in deltas {
+                    bytes.complete(to, added, 1);
+                    bytes.complete(to, removed, -1);
+                }
+            }
         }
     }
 
     /// Adds and subtracts any number of rows in place.
     #[inline(always)]
     pub fn add_sub<S: Simd>(&self, simd: S, sums: &mut [Block], added: &[usize], removed: &[usize]) {
-        let (blocks, unit) = (self.blocks, unit(self.is_pairwise));
-        let Some(outliers) = &self.outliers else {
-            return WeightRows { all: self.rows.as_chunks::<2>().0, blocks, unit }.add_sub(simd, sums, added, removed);
-        };
-        let bytes = WeightRows { all: &self.rows, blocks, unit };
-        bytes.add_sub(simd, sums, added, removed);
-        added.iter().for_each(|&row| outliers.add(sums, row, bytes.row(row), 1));
-        removed.iter().for_each(|&row| outliers.add(sums, row, bytes.row(row), -1));
+        let blocks = sums.len();
+        debug_assert_eq!(blocks, self.blocks);
+        match &self.rows {
+            Rows::Words(all) => WeightRows { all, blocks, unit: 1 }.add_sub(simd, sums, added, removed),
+            Rows::Bytes(bytes) => {
+                bytes.weights(blocks).add_sub(simd, sums, added, removed);
+                added.iter().for_each(|&row| bytes.complete(sums, row, 1));
+                removed.iter().for_each(|&row| bytes.complete(sums, row, -1));
+            }
+        }
+    }
+}
+
+/// Coalesces `Ka2`'s shared king plane into the friend's and the enemy's, which gives K-P's layout.
+fn coalesce_kings(kings: &mut [i16]) {
+    let size = kings.len() / 3;
+    for at in 0..size {
+        let [either, own, enemy] = [0, 1, 2].map(|set| kings[set * size + at]);
+        (kings[at], kings[size + at]) = (either.wrapping_add(own), either.wrapping_add(enemy));
     }
 }
 
@@ -168,12 +157,12 @@ fn layout(shape: Shape) -> (usize, bool) {
 }
 
 /// What a file's weight is multiplied by.
-#[inline(always)]
 fn unit(is_pairwise: bool) -> u8 {
     1 + u8::from(is_pairwise)
 }
 
-fn set_row(row: &mut [i16], values: &[i16], is_pairwise: bool) {
+fn set_row(row: &mut [Block], values: &[i16], is_pairwise: bool) {
+    let row: &mut [i16] = cast_slice_mut(row);
     if !is_pairwise {
         return row[..values.len()].copy_from_slice(values);
     }
@@ -192,33 +181,43 @@ mod tests {
     #[test]
     fn the_built_in_network_has_rows_of_bytes() {
         let network = Network::from_bytes(include_bytes!("../../../network/network.idn")).unwrap();
-        assert!(network.transformer.outliers.is_some());
+        assert!(matches!(network.transformer.rows, Rows::Bytes(_)));
     }
 
     #[test]
-    fn rows_of_bytes_give_the_same_sums_whatever_weights_do_not_fit() {
-        let classic = Shape { family: Family::Classic, features: FeatureSet::Kp, width: 128, hidden: [32, 32] };
+    fn sums_are_those_of_the_files_weights_however_many_do_not_fit_bytes() {
+        let classic = Shape { family: Family::Classic, features: FeatureSet::Kp, width: 96, hidden: [32, 32] };
         let sfnn = Shape { family: crate::eval::nnue::native::Weights::shape(128).family, ..classic };
-        for (shape, one_in, is_narrowed) in [(classic, 2000, true), (sfnn, 2000, true), (classic, 100, false)] {
-            let mut random = Random::new(1);
+        let cases = [(classic, 2000, true), (sfnn, 2000, true), (classic, 300, false), (sfnn, 300, false)];
+        for (shape, one_in, is_narrowed) in cases {
+            let (mut random, count, is_pairwise) = (Random::new(1), shape.features.rows(), layout(shape).1);
             let mut weight =
                 || if random.below(one_in) == 0 { random.next_u64() as i16 } else { random.next_u64() as i8 as i16 };
+            let mut plain = Vec::from_iter((0..=count).map(|_| Vec::from_iter((0..shape.width).map(|_| weight()))));
+            let mut file = plain.iter();
             let next_row = |row: &mut [i16]| {
-                row.fill_with(&mut weight);
+                row.copy_from_slice(file.next().unwrap());
                 Ok::<_, OutOfMemory>(())
             };
-            let wide = FeatureTransformer::new(shape, next_row).unwrap();
-            let mut narrowed = wide.try_clone().unwrap();
-            narrowed.narrow_to_i8();
-            assert_eq!(narrowed.outliers.is_some(), is_narrowed);
-            for added in 0..shape.features.rows() {
-                let [expected, found] = [&wide, &narrowed].map(|transformer| {
-                    let (mut sums, removed) = (transformer.biases.clone(), shape.features.rows() - added);
-                    transformer.apply_deltas(Scalar, &transformer.biases, &mut sums, [FeatureDelta { added, removed }]);
-                    transformer.add_sub(Scalar, &mut sums, &[added / 2, added], &[removed / 2]);
-                    bytemuck::pod_collect_to_vec::<_, i16>(&sums)
-                });
-                assert_eq!(found, expected);
+            let mut transformer = FeatureTransformer::new(shape, next_row).unwrap();
+            assert_eq!(matches!(transformer.rows, Rows::Bytes(_)), is_narrowed);
+
+            let mut order = Vec::from_iter(0..shape.width >> usize::from(is_pairwise));
+            random.shuffle(&mut order);
+            transformer.permute(&order);
+            plain.push(vec![0; shape.width]);
+            for added in 0..count {
+                let (mut sums, removed) = (transformer.biases.clone(), count - added);
+                transformer.apply_deltas(Scalar, &transformer.biases, &mut sums, [FeatureDelta { added, removed }]);
+                transformer.add_sub(Scalar, &mut sums, &[added / 2, added], &[removed / 2]);
+                let terms = [(0, 1), (1 + added, 2), (1 + added / 2, 1), (1 + removed, -1), (1 + removed / 2, -1)];
+                let sum = |place: usize| {
+                    let source = place / order.len() * order.len() + order[place % order.len()];
+                    terms.iter().map(|&(row, times)| i32::from(plain[row][source]) * times).sum::<i32>() as i16
+                };
+                let mut expected = vec![[CacheLine::ZERO; 2]; transformer.blocks];
+                set_row(&mut expected, &Vec::from_iter((0..shape.width).map(sum)), is_pairwise);
+                assert_eq!(cast_slice::<_, i16>(&sums), cast_slice::<_, i16>(&expected));
             }
         }
     }

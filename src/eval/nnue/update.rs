@@ -50,7 +50,7 @@ pub(super) struct WeightRows<'a, B> {
 impl<B: WeightBlock> WeightRows<'_, B> {
     #[inline(always)]
     pub fn row(&self, row: usize) -> &[B] {
-        &self.all[row * self.blocks..][..self.blocks]
+        &self.all[row * self.blocks..(row + 1) * self.blocks]
     }
 
     #[inline(always)]

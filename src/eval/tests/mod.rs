@@ -98,7 +98,7 @@ fn a_real_network_gives_yaneuraous_values() {
     }
 }
 
-/// Wanders up and down a game tree, and asks for only some of the values, as a search does.
+/// Wanders up and down a game tree, and asks for only most of the values, so that some plies are skipped.
 fn assert_incremental(network: &Network, fresh: impl Fn(&Board) -> i32) {
     let mut evaluators: Vec<_> = Tier::supported().into_iter().map(|tier| (tier, NetworkState::new(network))).collect();
     let mut random = Random::new(9);
@@ -119,7 +119,7 @@ fn assert_incremental(network: &Network, fresh: impl Fn(&Board) -> i32) {
                 evaluators.iter_mut().for_each(|(_, evaluator)| evaluator.pop());
                 path.pop();
             }
-            if random.below(3) == 0 {
+            if random.below(3) > 0 {
                 let board = &path[path.len() - 1];
                 let expected = fresh(board);
                 for (tier, evaluator) in &mut evaluators {
