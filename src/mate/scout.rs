@@ -12,11 +12,8 @@ use super::signals::Signals;
 use super::table::Slot;
 use crate::board::Board;
 use crate::simd::Tier;
-use crate::sys::{OutOfMemory, Pages};
+use crate::sys::{OutOfMemory, ensure_available};
 use crate::types::Move;
-
-/// 2 MiB.
-const SLOTS: usize = 1 << 16;
 
 pub enum Sighting {
     /// No defence lasts longer than `plies`. The line may be shorter.
@@ -30,17 +27,18 @@ pub enum Sighting {
 
 pub struct Scout {
     shared: Shared,
-    slots: Pages<Slot>,
+    slots: Box<[Slot]>,
 }
 
 impl Scout {
     /// A question may overrun its budget by this many nodes.
     pub const STEP: u64 = super::dfpn::POLL_NODES;
 
-    pub fn new(tier: Tier) -> Result<Self, OutOfMemory> {
+    pub fn new(tier: Tier, bytes: usize) -> Result<Self, OutOfMemory> {
+        ensure_available(bytes)?;
         let scout = Self {
             shared: Shared::new(tier, 1, Arc::new(Signals::new(None, None, None))),
-            slots: Pages::zeroed(SLOTS)?,
+            slots: bytemuck::zeroed_slice_box(bytes / size_of::<Slot>()),
         };
         scout.shared.memory.open(&scout.slots);
         Ok(scout)

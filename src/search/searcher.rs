@@ -18,6 +18,9 @@ use crate::sys::{OutOfMemory, Pages};
 /// Enough stack for the deepest search, with a wide margin for unoptimised builds.
 pub const STACK_SIZE: usize = 32 << 20;
 
+/// The main thread's table for the mate solver. The others only look for the opponent's mates, in a fifth of the nodes.
+const SCOUT_BYTES: usize = 2 << 20;
+
 pub struct Searcher {
     evaluation: Evaluation,
     data: ThreadData,
@@ -44,7 +47,7 @@ impl Searcher {
             history,
             correction,
             key_history: KeyHistory::new(),
-            scout: Scout::new(tier)?,
+            scout: Scout::new(tier, if place == 0 { SCOUT_BYTES } else { SCOUT_BYTES / 4 })?,
         };
         let mut searcher = Self { evaluation: evaluation.clone(), data, place };
         // Also maps the pages now, rather than on the clock.

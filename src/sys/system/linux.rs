@@ -2,16 +2,21 @@
 
 use std::{fs, io};
 
-use super::mapped::PlainMap;
+use super::mapped::{HUGE_PAGE, PlainMap};
 use crate::sys::cpu_set::{MAX_CPUS, parse_list, within};
 
 pub struct Map(PlainMap);
 
 impl Map {
     pub fn new(bytes: usize) -> Option<Self> {
-        let map = PlainMap::new(bytes)?;
+        let mut map = PlainMap::new(bytes)?;
         // Only advice: ordinary pages work too.
         let _ = map.0.advise(memmap2::Advice::HugePage);
+        // A table that has many huge pages gains nothing from a last one that it only partly fills.
+        if bytes > 4 * HUGE_PAGE {
+            let tail = map.start().addr() - map.0.as_ptr().addr() + bytes / HUGE_PAGE * HUGE_PAGE;
+            let _ = map.0.advise_range(memmap2::Advice::NoHugePage, tail, map.0.len() - tail);
+        }
         Some(Self(map))
     }
 
