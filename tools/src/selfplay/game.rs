@@ -4,6 +4,7 @@ use anyhow::Result;
 use idaten::unstable::{PAWN, Task, is_decisive};
 use idaten::{Color, Declaration, Ending, EnteringKingRule, Position};
 
+use super::line::Line;
 use super::player::Player;
 use crate::data::{Game, GameId, ScoredMove};
 use crate::stop::Stop;
@@ -30,12 +31,13 @@ pub fn task(position: Position) -> Task {
     task
 }
 
-/// `players` is Black and White, or one for both.
+/// `players` is Black and White, or one for both, which plays the forced moves that it foresaw without a new search.
 pub fn play(players: &mut [Player], start: Position, id: GameId, finish: Finish, stop: &Stop) -> Result<Game> {
     let (board, first_ply) = (*start.board(), start.ply() as u16);
     let (mut task, mut moves) = (task(start), Vec::new());
     // Consecutive plies over the adjudication score: positive for Black, negative for White.
     let mut streak = 0_i32;
+    let mut line: Option<Line> = None;
     let (winner, ending) = loop {
         stop.check()?;
         let us = task.position.side_to_move();
@@ -50,7 +52,10 @@ pub fn play(players: &mut [Player], start: Position, id: GameId, finish: Finish,
         if moves.len() == MAX_PLIES {
             break (None, Ending::MoveLimit);
         }
-        let Some((mv, value)) = players[us as usize % players.len()].think(&mut task) else {
+        line = line
+            .filter(|line| players.len() == 1 && line.is_forced(task.position.board()))
+            .or_else(|| players[us as usize % players.len()].search(&mut task));
+        let Some((mv, value)) = line.as_mut().and_then(Line::next_move) else {
             break (Some(!us), Ending::NoLegalMove);
         };
         moves.push(ScoredMove { mv: Some(mv), score: value as i16 });

@@ -5,6 +5,7 @@ mod datagen;
 mod game;
 mod gating;
 mod jobs;
+mod line;
 mod opening;
 mod player;
 mod rescore;

@@ -8,6 +8,8 @@ use idaten::unstable::{
     Evaluation, LoadedNetwork, MATE, Searcher, ShapeHint, Signals, Task, Tier, TranspositionTable, is_decisive,
 };
 
+use super::line::Line;
+
 /// An evaluation function, and a name that identifies it in a shard's run hash.
 #[derive(Clone)]
 pub struct Evaluator {
@@ -85,6 +87,11 @@ impl Player {
 
     /// The best move and its value on the network's own scale, unless there is no move.
     pub fn think(&mut self, task: &mut Task) -> Option<(Move, i32)> {
+        self.search(task).and_then(|mut line| line.next_move())
+    }
+
+    /// The principal variation, unless there is no move.
+    pub fn search(&mut self, task: &mut Task) -> Option<Line> {
         let (signals, soft) = (Signals::new(1, None), self.nodes.soft);
         task.nodes = self.nodes.hard;
         self.table.new_search();
@@ -96,9 +103,9 @@ impl Player {
             }
         });
         match report.lines.first() {
-            Some(line) => Some((line.moves[0], line.shown_value(self.evaluation.shown_scale()))),
+            Some(line) => Some(Line::new(&line.moves, line.depth, line.shown_value(self.evaluation.shown_scale()))),
             // The hard limit was hit before the first root move had a score.
-            None => task.position.legal_moves().first().map(|&mv| (mv, 0)),
+            None => task.position.legal_moves().first().map(|&mv| Line::new(&[mv], 1, 0)),
         }
     }
 }
