@@ -12,7 +12,7 @@ use super::signals::Signals;
 use super::table::Slot;
 use crate::board::Board;
 use crate::simd::Tier;
-use crate::sys::{OutOfMemory, ensure_available};
+use crate::sys::{OutOfMemory, zeroed_slice};
 use crate::types::Move;
 
 pub enum Sighting {
@@ -35,10 +35,9 @@ impl Scout {
     pub const STEP: u64 = super::dfpn::POLL_NODES;
 
     pub fn new(tier: Tier, bytes: usize) -> Result<Self, OutOfMemory> {
-        ensure_available(bytes)?;
         let scout = Self {
             shared: Shared::new(tier, 1, Arc::new(Signals::new(None, None, None))),
-            slots: bytemuck::zeroed_slice_box(bytes / size_of::<Slot>()),
+            slots: zeroed_slice(bytes / size_of::<Slot>())?,
         };
         scout.shared.memory.open(&scout.slots);
         Ok(scout)

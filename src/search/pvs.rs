@@ -437,11 +437,11 @@ fn search_node<N: NodeType>(
         }
     }
 
+    // Step 20. Mate. Shogi has no stalemate, so no legal move loses, in check or not. A futile node has not seen all its
+    // moves, and its value stands for the rest.
     if is_futile {
-        // This stands for the moves that were not generated.
         best_value = best_value.max(futile_value);
     } else if move_count == 0 {
-        // Step 20. Mate. Shogi has no stalemate, so no legal move loses, in check or not.
         return if excluded.is_some() { alpha } else { mated_in(ply) };
     }
 

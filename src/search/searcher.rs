@@ -18,7 +18,8 @@ use crate::sys::{OutOfMemory, Pages};
 /// Enough stack for the deepest search, with a wide margin for unoptimised builds.
 pub const STACK_SIZE: usize = 32 << 20;
 
-/// The main thread's table for the mate solver. The others only look for the opponent's mates, in a fifth of the nodes.
+/// The mate solver's table for the first thread of a memory node, which may be the main one. The others only look for the
+/// opponent's mates, in a fifth of the nodes.
 const SCOUT_BYTES: usize = 2 << 20;
 
 pub struct Searcher {

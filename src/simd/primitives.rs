@@ -13,9 +13,9 @@ impl CacheLine {
     pub const ZERO: Self = Self([0; 64]);
 }
 
-/// The `packus` order: the byte that a lane of two 16-bit vectors is packed into, eight from each in turn.
+/// The `packus` order: the byte that a lane is packed into. Each two 16-bit vectors fill a line, eight from each in turn.
 pub const fn packus_index(lane: usize) -> usize {
-    lane % 32 / 8 * 16 + lane / 32 * 8 + lane % 8
+    lane / 64 * 64 + lane % 32 / 8 * 16 + lane % 64 / 32 * 8 + lane % 8
 }
 
 /// The bytes `factor` and `-factor`, with which `maddubs` subtracts neighbours.

@@ -32,6 +32,13 @@ pub fn share_heap_if_addresses_are_limited() {
     }
 }
 
+/// A zeroed slice on the heap, for a table too small and seldom used to be worth the huge page that [`Pages`] would take.
+pub fn zeroed_slice<T: Zeroable>(len: usize) -> Result<Box<[T]>, OutOfMemory> {
+    let bytes = len.saturating_mul(size_of::<T>());
+    ensure_available(bytes)?;
+    bytemuck::try_zeroed_slice_box(len).map_err(|()| OutOfMemory { bytes })
+}
+
 /// A zeroed slice with pages of its own. Each page is placed on the memory node of the thread that first writes it.
 pub struct Pages<T> {
     /// Keeps the memory that `start` points into.
@@ -97,5 +104,6 @@ mod tests {
     fn an_absurd_size_is_an_error() {
         assert!(Pages::<u64>::zeroed(usize::MAX).is_err());
         assert!(Pages::<u64>::zeroed(usize::MAX / 16).is_err());
+        assert!(zeroed_slice::<u64>(usize::MAX / 16).is_err());
     }
 }

@@ -17,5 +17,5 @@ mod system;
 pub mod text;
 
 pub use hash::Sha256;
-pub use memory::{OutOfMemory, Pages, ensure_available, share_heap_if_addresses_are_limited};
+pub use memory::{OutOfMemory, Pages, ensure_available, share_heap_if_addresses_are_limited, zeroed_slice};
 pub use system::{ask_for_fine_timer, available_memory, huge_page_memory};

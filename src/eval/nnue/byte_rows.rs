@@ -79,7 +79,7 @@ impl ByteRows {
         for (index, row) in rows.chunks_mut(self.blocks).take(self.starts.len() - 1).enumerate() {
             let bytes: &[u8] = cast_slice(&self.lines[index * self.blocks..][..self.blocks]);
             for (place, value) in cast_slice_mut::<_, i16>(row).iter_mut().enumerate() {
-                *value = (i16::from(bytes[byte_index(place)]) - i16::from(OFFSET)) * i16::from(self.unit);
+                *value = (i16::from(bytes[packus_index(place)]) - i16::from(OFFSET)) * i16::from(self.unit);
             }
             self.add_outliers(row, index, 1);
         }
@@ -89,7 +89,7 @@ impl ByteRows {
     pub fn permute(&mut self, sources: &[usize]) {
         let (mut destinations, mut byte_sources) = (vec![0; sources.len()], vec![0; sources.len()]);
         for (place, &source) in sources.iter().enumerate() {
-            (destinations[source], byte_sources[byte_index(place)]) = (place as u16, byte_index(source));
+            (destinations[source], byte_sources[packus_index(place)]) = (place as u16, packus_index(source));
         }
         let mut old = vec![0; sources.len()];
         for index in 0..self.starts.len() - 1 {
@@ -138,9 +138,4 @@ impl ByteRows {
 /// Marks a row by its first byte, and returns the outlier that makes up for that.
 fn mark(first: &mut u8, unit: u8) -> (u16, i16) {
     (0, i16::from(std::mem::replace(first, MARK) - MARK) * i16::from(unit))
-}
-
-/// Which of a row's bytes holds the weight at `place`.
-fn byte_index(place: usize) -> usize {
-    place / 64 * 64 + packus_index(place % 64)
 }

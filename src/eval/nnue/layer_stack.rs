@@ -58,7 +58,7 @@ impl LayerStack {
     pub fn new(shape: Shape, [fc0, fc1, output]: &[AffineLayer; 3], layout: &InputLayout) -> Self {
         let (is_sfnn, [(inputs, _), ..], hidden) = (shape.family != Family::Classic, shape.layers(), shape.hidden);
         let (per_perspective, perspective_lines) = (inputs / 2, (inputs / 2).div_ceil(64));
-        let place = |side: usize, at: usize| 64 * (side * perspective_lines + at / 64) + packus_index(at % 64);
+        let place = |side: usize, at: usize| 64 * side * perspective_lines + packus_index(at);
         let mut places = vec![0; inputs];
         for (at, &input) in layout.order.iter().enumerate() {
             (places[input], places[per_perspective + input]) = (place(0, at), place(1, at));
