@@ -58,9 +58,11 @@ mod tests {
 
     #[test]
     fn a_game_follows_only_forced_moves_that_were_searched() {
-        let (exchange, check) = ("8h2b+ 3a2b 7i8h 8c8d", "8h3c+ 5a6b 3c2b 3a2b 2g2f");
+        let (exchange, check) = ("8h2b+ 3a2b 7i8h 8c8d", "8h3c+ 5a6b 3c4c 8c8d 2g2f");
         assert_eq!(followed(exchange, 4, 50), [50, -50]);
-        assert_eq!(followed(check, 9, 50), [50, -50, 50, -50]);
+        assert_eq!(followed(check, 9, 50), [50, -50, 50]);
+        // A horse for a bishop is a loss.
+        assert_eq!(followed("8h3c+ 5a6b 3c2b 3a2b 2g2f", 9, 50), [50, -50]);
         assert_eq!(followed(check, 3, 50), [50, -50]);
         assert_eq!(followed(check, 9, MATE - 9), [MATE - 9]);
         assert_eq!(followed("8h2b+ 3a2b", 9, 50), [50]);
