@@ -2,6 +2,7 @@
 
 mod buckets;
 mod ending;
+mod exchange;
 mod format;
 mod game;
 mod import;
@@ -14,6 +15,7 @@ pub mod shard;
 mod statistics;
 
 pub use ending::EndingCode;
+pub use exchange::is_exchange;
 pub use format::Format;
 pub use game::{Game, GameId, Record, ScoredMove};
 pub use import::from_centipawns;

@@ -8,6 +8,8 @@ use std::collections::VecDeque;
 use idaten::Move;
 use idaten::unstable::{Board, is_decisive};
 
+use crate::data::is_exchange;
+
 pub struct Line {
     moves: VecDeque<Move>,
     /// For the side that makes the next move.
@@ -24,7 +26,7 @@ impl Line {
 
     /// Whether its next move, which is due on `board`, is an evasion or a capture that loses nothing.
     pub fn is_forced(&self, board: &Board) -> bool {
-        self.moves.front().is_some_and(|&mv| board.in_check() || (board.is_capture(mv) && board.see_ge(mv, 0)))
+        self.moves.front().is_some_and(|&mv| board.in_check() || is_exchange(board, mv, 0))
     }
 
     /// Takes the next move, with its value.

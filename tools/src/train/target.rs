@@ -4,7 +4,7 @@ use idaten::unstable::{Board, SUPERIOR_SHOWN};
 use serde::{Deserialize, Serialize};
 
 use super::sample::{Sample, win_probability};
-use crate::data::{Game, Record};
+use crate::data::{Game, Record, is_exchange};
 
 /// Engines write mates as scores from here up.
 const LEAST_MATE_SCORE: i32 = 30_000;
@@ -38,9 +38,9 @@ pub enum Filter {
 impl Filter {
     fn keeps(self, Record { board, scored_move, .. }: &Record) -> bool {
         let (is_strict, size) = (self == Self::Tactics, i32::from(scored_move.score).abs());
-        let is_exchange = |mv| board.is_capture(mv) && board.is_legal(mv) && board.see_ge(mv, i32::from(!is_strict));
+        let exchanges = scored_move.mv.is_some_and(|mv| is_exchange(board, mv, i32::from(!is_strict)));
         let is_symbolic = size >= LEAST_MATE_SCORE || size == SUPERIOR_SHOWN;
-        !(board.in_check() || scored_move.mv.is_some_and(is_exchange) || (is_strict && is_symbolic))
+        !(board.in_check() || exchanges || (is_strict && is_symbolic))
     }
 }
 
