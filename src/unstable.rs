@@ -13,7 +13,7 @@ pub use crate::fuzz::run as fuzz;
 pub use crate::attacks::{bishop as bishop_attacks, rook as rook_attacks};
 pub use crate::board::{Board, Promotions, Setup, packed::FULL_SET};
 pub use crate::eval::{Evaluation, Evaluator};
-pub use crate::search::{STACK_SIZE, SUPERIOR_SHOWN, Searcher, Signals, Task, TranspositionTable};
+pub use crate::search::{Params, STACK_SIZE, SUPERIOR_SHOWN, Searcher, Signals, Task, TranspositionTable};
 pub use crate::simd::{Simd, Tier, Vectorised};
 pub use crate::types::score::{MATE, PAWN, is_decisive};
 pub use crate::types::{Bitboard, MoveList, Random};

@@ -76,19 +76,19 @@ fn repeats(w: &Worker<impl Simd>, line: &[Move]) -> bool {
     })
 }
 
-/// The value of the `move_count`th root move, which leads to `child`: the search's, unless the solver finds it mated.
+/// The value of the root move `mv`, which leads to `child`: the search's, unless the solver finds it mated.
 #[cold]
-pub(super) fn defend(w: &mut Worker<impl Simd>, child: &Board, move_count: i32, value: Value) -> Value {
+pub(super) fn defend(w: &mut Worker<impl Simd>, child: &Board, mv: Move, value: Value) -> Value {
     if !w.uses_solver() {
         return value;
     }
-    let index = w.root.pv_index + move_count as usize - 1;
+    let index = w.root.index_of(mv);
     let mut watch = std::mem::take(&mut w.root.moves[index].threat);
     if !is_decisive(value) {
         watch.advance(w, child, w.params.solver_defence_share());
     }
     let mate = watch.mate_within(w, 1).filter(|&(plies, _)| mated_in(plies) < value);
-    let mate = mate.filter(|&(_, line)| !repeats(w, &[&[w.root.moves[index].mv], line].concat()));
+    let mate = mate.filter(|&(_, line)| !repeats(w, &[&[mv], line].concat()));
     let value = mate.map_or(value, |(plies, line)| {
         w.pv[1] = line.iter().copied().collect();
         mated_in(plies)

@@ -1,25 +1,25 @@
 //! The search's tunable parameters. They are constants, unless the `tune` feature makes them options.
 
-/// Each line is `name: default, min, max`.
+/// Each line is `name: default, min, max`, and after `=>` any other value that [`Params::short`] has.
 macro_rules! params {
-    ($($name:ident: $default:literal, $min:literal, $max:literal;)*) => {
+    ($($name:ident: $default:literal, $min:literal, $max:literal $(=> $short:literal)?;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub struct Params {
+            is_short: bool,
             $(#[cfg(feature = "tune")] $name: i64,)*
         }
 
-        // Not derivable under the `tune` feature.
-        #[allow(clippy::derivable_impls)]
-        impl Default for Params {
-            fn default() -> Self {
-                Self { $(#[cfg(feature = "tune")] $name: $default,)* }
-            }
-        }
-
         impl Params {
+            fn new(is_short: bool) -> Self {
+                Self { is_short, $(#[cfg(feature = "tune")] $name: $default,)* }
+            }
+
             $(
                 #[inline(always)]
                 pub(super) fn $name(&self) -> i32 {
+                    $(if self.is_short {
+                        return $short;
+                    })?
                     #[cfg(feature = "tune")]
                     return self.$name as i32;
                     #[cfg(not(feature = "tune"))]
@@ -36,7 +36,24 @@ macro_rules! params {
     };
 }
 
+impl Default for Params {
+    fn default() -> Self {
+        Self::new(false)
+    }
+}
+
 impl Params {
+    /// For self-play at a few thousand nodes a move, where the histories know little and the root's moves would take most
+    /// of the nodes. It prunes those like any node's, so it can overlook a move at every depth.
+    pub fn short() -> Self {
+        Self::new(true)
+    }
+
+    #[inline(always)]
+    pub(super) fn prunes_root(&self) -> bool {
+        self.is_short
+    }
+
     #[inline(always)]
     pub(super) fn history_bonus(&self, depth: i32) -> i32 {
         (self.bonus_per_depth() * (2 * depth - 1) / 2).min(self.bonus_limit())
@@ -68,7 +85,7 @@ params! {
 
     razor_base: 357, 50, 900;
     razor_per_depth_squared: 241, 50, 700;
-    reverse_futility_per_depth: 137, 40, 220;
+    reverse_futility_per_depth: 137, 40, 220 => 97;
     reverse_futility_per_correction: 12, 0, 32;
     reverse_futility_improving: 58, 0, 250;
     null_margin_base: 328, 0, 700;
@@ -78,10 +95,10 @@ params! {
     probcut_margin: 219, 60, 500;
     tt_probcut_margin: 450, 100, 1200;
 
-    late_move_base: 65, 16, 192;
-    late_move_per_depth_squared: 18, 8, 48;
+    late_move_base: 65, 16, 192 => 105;
+    late_move_per_depth_squared: 18, 8, 48 => 26;
     late_move_per_piece: 15, 0, 64;
-    futility_base: 20, -200, 300;
+    futility_base: 20, -200, 300 => 110;
     futility_per_piece: 12, 0, 36;
     futility_per_depth: 120, 40, 300;
     futile_node_base: 150, 0, 600;
@@ -92,7 +109,7 @@ params! {
     capture_futility_per_history: 27, 0, 100;
     history_pruning_per_depth: 5117, 1000, 10000;
     history_per_pruning_ply: 5351, 2000, 14000;
-    quiet_see_per_depth_squared: 57, 5, 150;
+    quiet_see_per_depth_squared: 57, 5, 150 => 79;
     capture_see_per_depth: 304, 60, 600;
     capture_see_history_limit: 150, 0, 300;
     history_per_see: 32, 12, 100;
@@ -114,7 +131,7 @@ params! {
     reduction_tt_pv: 1000, 0, 2500;
     reduction_tt_pv_support: 504, 0, 1500;
     reduction_pv: 567, 0, 2048;
-    reduction_per_move: 41, 0, 100;
+    reduction_per_move: 41, 0, 100 => 25;
     reduction_per_history: 123, 20, 300;
     reduction_killer: 700, 0, 2048;
     reduction_capture: 1047, 0, 2500;
@@ -128,13 +145,13 @@ params! {
     order_main_history: 24, 8, 48;
     order_promotion: 5677, 0, 16000;
     order_capture_promotion: 1200, 0, 4000;
-    order_pawn_drop: 236, -3000, 6000;
+    order_pawn_drop: 236, -3000, 6000 => -1820;
     order_interposition: 7, 0, 32;
     order_threatened_to: 3, 0, 20;
     order_hanging_drop: 19, 0, 50;
     order_threatened_from: 8, 0, 26;
 
-    bonus_per_depth: 332, 60, 700;
+    bonus_per_depth: 332, 60, 700 => 408;
     bonus_per_move: 57, 0, 150;
     bonus_limit: 2015, 800, 4000;
     capture_bonus: 24, 4, 48;
@@ -142,11 +159,11 @@ params! {
     malus_limit: 1516, 600, 3000;
     malus_half_life: 8, 3, 20;
     post_lmr_bonus: 765, 0, 3000;
-    eval_diff_bonus: 3, 0, 8;
+    eval_diff_bonus: 3, 0, 8 => 4;
     tempo: 7, -100, 150;
-    history_kept: 10, 0, 16;
+    history_kept: 10, 0, 16 => 14;
     correction_weight: 106, 0, 200;
-    correction_rate: 31, 4, 80;
+    correction_rate: 31, 4, 80 => 21;
     fail_low_bonus_per_depth: 167, 0, 400;
     fail_low_margin: 156, 0, 600;
 }

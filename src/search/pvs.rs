@@ -227,9 +227,10 @@ fn search_node<N: NodeType>(
     let mut captures_searched = ArrayVec::<Move, MOST_PENALISED>::new();
     let (mut best_value, mut best_move, mut move_count) = (-INFINITE, None, 0);
 
-    // Step 12. The move loop.
+    // Step 12. The move loop. The root takes every move from its own list, unless it is to prune them.
+    let takes_all = N::ROOT && !(params.prunes_root() && w.task.multi_pv == 1 && w.task.moves.is_empty());
     loop {
-        let picked = match N::ROOT {
+        let picked = match takes_all {
             true => w.root.moves.get(w.root.pv_index + move_count as usize).map(|root| root.mv),
             false => picker.next(simd, board, w.scorer(&previous, &threats)),
         };
@@ -251,10 +252,10 @@ fn search_node<N: NodeType>(
             + params.reduction_not_improving() * i32::from(!improving);
 
         // Step 13. Pruning at shallow depth, once some move is known not to be mated.
-        if !N::ROOT && !is_loss(best_value) {
+        if !takes_all && !is_loss(best_value) {
             // Late move pruning: after this many moves, the quiet ones that are left are not tried.
             let lmp_threshold = late_move_base + params.late_move_per_depth_squared() * depth * depth;
-            if move_count >= lmp_threshold >> (4 + i32::from(!improving)) {
+            if move_count >= lmp_threshold >> (4 + i32::from(!N::ROOT && !improving)) {
                 picker.skip_quiets();
             }
 
@@ -411,9 +412,9 @@ fn search_node<N: NodeType>(
         // Step 19. A new best move. At the root, the mate solver checks it first.
         if N::ROOT {
             if move_count == 1 || value > alpha {
-                value = defend(w, &child, move_count, value);
+                value = defend(w, &child, mv, value);
             }
-            w.root.update(move_count, value, (alpha, beta), w.nodes - nodes_before, &w.pv[1]);
+            w.root.update(mv, move_count, value, (alpha, beta), w.nodes - nodes_before, &w.pv[1]);
         }
         best_value = best_value.max(value);
         if value > alpha {

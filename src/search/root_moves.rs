@@ -55,9 +55,15 @@ impl RootMoves {
         self.moves[range].sort_by_key(|root| Reverse(root.value));
     }
 
-    /// Takes the result of the `move_count`th move that the root has searched in this window.
-    pub fn update(&mut self, move_count: i32, value: Value, (alpha, beta): (Value, Value), nodes: u64, pv: &[Move]) {
-        let root = &mut self.moves[self.pv_index + move_count as usize - 1];
+    /// Where a move of the line being searched is in the list.
+    pub fn index_of(&self, mv: Move) -> usize {
+        (self.pv_index..self.moves.len()).find(|&at| self.moves[at].mv == mv).expect("the root searches its own moves")
+    }
+
+    /// Takes the result of `mv`, the `move_count`th that the root has tried in this window.
+    pub fn update(&mut self, mv: Move, move_count: i32, value: Value, window: (Value, Value), nodes: u64, pv: &[Move]) {
+        let (index, (alpha, beta)) = (self.index_of(mv), window);
+        let root = &mut self.moves[index];
         root.nodes += nodes;
         self.proven_win.take_if(|win| win.moves[0] == root.mv && is_loss(value) && value < beta);
         if move_count > 1 && value <= alpha {

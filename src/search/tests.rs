@@ -10,7 +10,7 @@ use crate::eval::Evaluation;
 use crate::eval::nnue::Network;
 use crate::mate::mate_in_one;
 use crate::search::textbook::{Method, search};
-use crate::search::{STACK_SIZE, Searcher, Task, TranspositionTable};
+use crate::search::{Params, STACK_SIZE, Searcher, Task, TranspositionTable};
 use crate::simd::Tier;
 use crate::{Color, Conclusion, Decision, Engine, Event, Limits, Position, Score};
 
@@ -82,6 +82,25 @@ fn every_tier_searches_the_same_nodes() {
         }
     };
     std::thread::Builder::new().stack_size(STACK_SIZE).spawn(compare).unwrap().join().unwrap();
+}
+
+#[test]
+fn a_short_search_prunes_the_root_unless_it_must_rank_or_choose_from_given_moves() {
+    let check = || {
+        let mut searcher = Searcher::new(Tier::Scalar, &Evaluation::Material).unwrap();
+        let mut search = |task: &Task| searcher.search_alone(task, &TranspositionTable::new(1).unwrap());
+        let many_drops = Task { depth: 1, ..Task::new(position("sfen 4k4/9/9/9/9/9/9/9/4K4 b GSNLPgsnlp 1")) };
+        let (moves, short) = (many_drops.root_moves(), Task { params: Params::short(), ..many_drops.clone() });
+        assert!(search(&many_drops).1 >= moves.len() as u64 && search(&short).1 < moves.len() as u64 / 4);
+        assert_eq!(search(&Task { multi_pv: moves.len(), ..short.clone() }).0.lines.len(), moves.len());
+        assert_eq!(search(&Task { moves: vec![mv("P*9h")], ..short }).0.lines[0].moves[0], mv("P*9h"));
+
+        for game in random_games(15, 60, 120).filter(|game| !game.legal_moves().is_empty()) {
+            let (report, _) = search(&Task { depth: 4, params: Params::short(), ..Task::new(game.clone()) });
+            assert!(game.legal_moves().contains(&report.lines[0].moves[0]), "{game:?}");
+        }
+    };
+    std::thread::Builder::new().stack_size(STACK_SIZE).spawn(check).unwrap().join().unwrap();
 }
 
 /// Whether the side to move wins within `plies`, by trying everything.

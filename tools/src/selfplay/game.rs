@@ -35,6 +35,9 @@ pub fn task(position: Position) -> Task {
 pub fn play(players: &mut [Player], start: Position, id: GameId, finish: Finish, stop: &Stop) -> Result<Game> {
     let (board, first_ply) = (*start.board(), start.ply() as u16);
     let (mut task, mut moves) = (task(start), Vec::new());
+    if let [player] = players {
+        task.params = player.self_play_params();
+    }
     // Consecutive plies over the adjudication score: positive for Black, negative for White.
     let mut streak = 0_i32;
     let mut line: Option<Line> = None;

@@ -5,10 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use idaten::Move;
 use idaten::unstable::{
-    Evaluation, LoadedNetwork, MATE, Searcher, ShapeHint, Signals, Task, Tier, TranspositionTable, is_decisive,
+    Evaluation, LoadedNetwork, MATE, Params, Searcher, ShapeHint, Signals, Task, Tier, TranspositionTable, is_decisive,
 };
 
 use super::line::Line;
+
+/// Up to so many nodes a move, [`Params::short`] plays at least as well for its time as the default.
+const SHORT_SEARCH: u64 = 20_000;
 
 /// An evaluation function, and a name that identifies it in a shard's run hash.
 #[derive(Clone)]
@@ -83,6 +86,11 @@ impl Player {
     pub fn new_game(&mut self) {
         self.searcher.clear();
         self.table.clear_part(0, 1);
+    }
+
+    /// What suits its node limit in self-play.
+    pub fn self_play_params(&self) -> Params {
+        if self.nodes.soft <= SHORT_SEARCH { Params::short() } else { Params::default() }
     }
 
     /// The best move and its value on the network's own scale, unless there is no move.
