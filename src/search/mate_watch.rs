@@ -76,13 +76,13 @@ fn repeats(w: &Worker<impl Simd>, line: &[Move]) -> bool {
     })
 }
 
-/// The value of the root move `mv`, which leads to `child`: the search's, unless the solver finds it mated.
+/// The value of the root move at `index`, which leads to `child`: the search's, unless the solver finds it mated.
 #[cold]
-pub(super) fn defend(w: &mut Worker<impl Simd>, child: &Board, mv: Move, value: Value) -> Value {
+pub(super) fn defend(w: &mut Worker<impl Simd>, child: &Board, index: usize, value: Value) -> Value {
     if !w.uses_solver() {
         return value;
     }
-    let index = w.root.index_of(mv);
+    let mv = w.root.moves[index].mv;
     let mut watch = std::mem::take(&mut w.root.moves[index].threat);
     if !is_decisive(value) {
         watch.advance(w, child, w.params.solver_defence_share());

@@ -411,10 +411,11 @@ fn search_node<N: NodeType>(
 
         // Step 19. A new best move. At the root, the mate solver checks it first.
         if N::ROOT {
+            let index = w.root.index_of(mv);
             if move_count == 1 || value > alpha {
-                value = defend(w, &child, mv, value);
+                value = defend(w, &child, index, value);
             }
-            w.root.update(mv, move_count, value, (alpha, beta), w.nodes - nodes_before, &w.pv[1]);
+            w.root.update(index, move_count, value, (alpha, beta), w.nodes - nodes_before, &w.pv[1]);
         }
         best_value = best_value.max(value);
         if value > alpha {

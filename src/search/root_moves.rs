@@ -60,9 +60,16 @@ impl RootMoves {
         (self.pv_index..self.moves.len()).find(|&at| self.moves[at].mv == mv).expect("the root searches its own moves")
     }
 
-    /// Takes the result of `mv`, the `move_count`th that the root has tried in this window.
-    pub fn update(&mut self, mv: Move, move_count: i32, value: Value, window: (Value, Value), nodes: u64, pv: &[Move]) {
-        let (index, (alpha, beta)) = (self.index_of(mv), window);
+    /// Takes the result of the move at `index`, the `move_count`th that the root has tried in this window.
+    pub fn update(
+        &mut self,
+        index: usize,
+        move_count: i32,
+        value: Value,
+        (alpha, beta): (Value, Value),
+        nodes: u64,
+        pv: &[Move],
+    ) {
         let root = &mut self.moves[index];
         root.nodes += nodes;
         self.proven_win.take_if(|win| win.moves[0] == root.mv && is_loss(value) && value < beta);

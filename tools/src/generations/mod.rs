@@ -67,7 +67,6 @@ enum Origin<'a> {
 
 /// A generation's share of the plan.
 struct Step {
-    number: u32,
     games: u32,
     nodes: u64,
     pairs: u64,
@@ -81,7 +80,6 @@ impl Plan {
         let seed = self.recipe.seed.wrapping_mul(1 << 20).wrapping_add(number.into());
         let batch = scaled(self.recipe.batch as u64, fraction.sqrt()) as usize;
         Step {
-            number,
             games: scaled(self.games.into(), fraction) as u32,
             nodes: scaled(self.nodes, fraction.powf(0.4)),
             pairs: scaled(self.pairs, fraction.sqrt()),
@@ -131,7 +129,8 @@ impl<'a> TrainingLoop<'a> {
     /// Runs the next generation, or the rest of it.
     pub fn advance(&mut self, monitor: Monitor) -> Result<&Generation> {
         let threads = self.plan.threads;
-        let Step { number, games, nodes, pairs, mut recipe } = self.plan.step(self.folder.history.len() as u32 + 1);
+        let number = self.folder.history.len() as u32 + 1;
+        let Step { games, nodes, pairs, mut recipe } = self.plan.step(number);
         let (origin, start) = self.start(recipe.seed)?;
         let (player, best) = self.rivals(&origin)?;
         let (architecture, afresh, seed) = (start.architecture, origin == Origin::Random, recipe.seed);

@@ -35,8 +35,9 @@ pub fn task(position: Position) -> Task {
 pub fn play(players: &mut [Player], start: Position, id: GameId, finish: Finish, stop: &Stop) -> Result<Game> {
     let (board, first_ply) = (*start.board(), start.ply() as u16);
     let (mut task, mut moves) = (task(start), Vec::new());
-    if let [player] = players {
-        task.params = player.self_play_params();
+    let is_self_play = players.len() == 1;
+    if is_self_play {
+        task.params = players[0].self_play_params();
     }
     // Consecutive plies over the adjudication score: positive for Black, negative for White.
     let mut streak = 0_i32;
@@ -56,7 +57,7 @@ pub fn play(players: &mut [Player], start: Position, id: GameId, finish: Finish,
             break (None, Ending::MoveLimit);
         }
         line = line
-            .filter(|line| players.len() == 1 && line.is_forced(task.position.board()))
+            .filter(|line| is_self_play && line.is_forced(task.position.board()))
             .or_else(|| players[us as usize % players.len()].search(&mut task));
         let Some((mv, value)) = line.as_mut().and_then(Line::next_move) else {
             break (Some(!us), Ending::NoLegalMove);
