@@ -8,7 +8,7 @@ use idaten::unstable::{LoadedNetwork, ShapeHint};
 
 use super::flags::{MAX_GAMES, MAX_NODES, ThreadFlags};
 use super::terminal::{print_figures, with_progress};
-use crate::selfplay::{Datagen, Evaluator, ShardIndex, StartList, Totals};
+use crate::selfplay::{Datagen, Evaluator, ShardIndex, StartList, Totals, WIN_SCORE};
 use crate::stop::Stop;
 
 const MATERIAL: &str = "<material>";
@@ -106,7 +106,8 @@ impl Args {
     }
 
     pub fn datagen<'a>(&self, evaluator: &'a Evaluator, starts: Option<&'a StartList>) -> Datagen<'a> {
-        Datagen { evaluator, nodes: self.nodes, seed: self.srand, starts, games: self.games, shard_index: self.shard }
+        let (nodes, seed, games, shard_index) = (self.nodes, self.srand, self.games, self.shard);
+        Datagen { evaluator, nodes, seed, starts, win_score: WIN_SCORE, games, shard_index }
     }
 }
 

@@ -10,6 +10,7 @@ use super::terminal::{Usage, note, print_figures, with_progress};
 use super::train::{RecipeFlags, within};
 use crate::generations::{Generation, Plan, TrainingLoop, read_history};
 use crate::report::{generation_line, generations_text, loss_page};
+use crate::selfplay::WIN_SCORE;
 use crate::stop::Stop;
 use crate::train::{Architecture, Kind};
 
@@ -24,6 +25,9 @@ pub struct Args {
     /// Nodes a move, at full size
     #[arg(long, value_name = "N", default_value_t = 800, value_parser = value_parser!(u64).range(1..=MAX_NODES))]
     nodes: u64,
+    /// Adjudicate most games as won once this score has held for six plies. A lower one saves time, but makes the results less true
+    #[arg(long, value_name = "N", default_value_t = WIN_SCORE, value_parser = value_parser!(i32).range(600..=30_000))]
+    win_score: i32,
     /// Pairs of games that test a network, at full size
     #[arg(long, value_name = "N", default_value_t = 600, value_parser = value_parser!(u64).range(1..=4000))]
     rounds: u64,
@@ -74,6 +78,7 @@ pub fn run(args: Args, stop: &Stop) -> Result<()> {
     let plan = Plan {
         games: args.games,
         nodes: args.nodes,
+        win_score: args.win_score,
         pairs: args.rounds,
         test_nodes: args.test_nodes,
         width: args.width,

@@ -32,6 +32,9 @@ pub struct Generation {
     pub games: u64,
     pub positions: u64,
     pub nodes: u64,
+    /// The score for win adjudication, if it was not the usual one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub win_score: Option<i32>,
     pub architecture: Architecture,
     pub recipe: Recipe,
     /// Whether it was trained from random weights.

@@ -13,7 +13,7 @@ pub use folder::{FOLDER, Generation, read_history};
 use crate::files::{cannot_write, replace};
 use crate::hash::{hash_files, short};
 use crate::monitor::Monitor;
-use crate::selfplay::{Datagen, Evaluator, GatingMatch, ShardIndex};
+use crate::selfplay::{Datagen, Evaluator, GatingMatch, ShardIndex, WIN_SCORE};
 use crate::stats::Pentanomial;
 use crate::sys::cpu_time;
 use crate::train::{Architecture, Kind, Model, Plotter, Recipe, Trained, Training};
@@ -31,6 +31,8 @@ pub struct Plan {
     /// Self-play games in a full-size generation.
     pub games: u32,
     pub nodes: u64,
+    /// For win adjudication in self-play.
+    pub win_score: i32,
     pub pairs: u64,
     /// Nodes a move in the gating match, never scaled. `None` means as in self-play.
     pub test_nodes: Option<u64>,
@@ -128,7 +130,7 @@ impl<'a> TrainingLoop<'a> {
 
     /// Runs the next generation, or the rest of it.
     pub fn advance(&mut self, monitor: Monitor) -> Result<&Generation> {
-        let threads = self.plan.threads;
+        let &Plan { threads, win_score, .. } = self.plan;
         let number = self.folder.history.len() as u32 + 1;
         let Step { games, nodes, pairs, mut recipe } = self.plan.step(number);
         let (origin, start) = self.start(recipe.seed)?;
@@ -145,7 +147,8 @@ impl<'a> TrainingLoop<'a> {
         // These are in the name, so that changing them in mid-generation starts a second shard.
         let given = from.as_ref().map_or(String::new(), |hash| format!("-{}", short(hash)));
         let shard = self.folder.work(&format!("{number:03}-{nodes}{given}.shard"));
-        let datagen = Datagen { evaluator: &player, nodes, seed, starts: None, games, shard_index: ShardIndex::ALL };
+        let datagen =
+            Datagen { evaluator: &player, nodes, seed, starts: None, win_score, games, shard_index: ShardIndex::ALL };
         let played = datagen.run(&shard, threads, monitor)?;
         let playing = lap();
 
@@ -171,6 +174,7 @@ impl<'a> TrainingLoop<'a> {
             games: played.games,
             positions: played.positions,
             nodes,
+            win_score: (win_score != WIN_SCORE).then_some(win_score),
             architecture,
             recipe,
             afresh,

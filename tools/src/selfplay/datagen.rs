@@ -35,13 +35,15 @@ impl FromStr for ShardIndex {
     }
 }
 
-/// A game depends only on its number, the evaluator, the node limit, the starts and the seed.
+/// A game's moves depend only on its number, the evaluator, the node limit, the starts and the seed.
 pub struct Datagen<'a> {
     pub evaluator: &'a Evaluator,
     pub nodes: u64,
     pub seed: u64,
     /// `None` is made-up ones.
     pub starts: Option<&'a StartList>,
+    /// For win adjudication. It decides only where a game ends, so it is not in the run's hash.
+    pub win_score: i32,
     /// The total over all shards.
     pub games: u32,
     pub shard_index: ShardIndex,
@@ -65,8 +67,8 @@ impl Datagen<'_> {
             let id = GameId { run, number };
             players[0].new_game();
             let (start, finish) = match self.starts {
-                Some(starts) => starts.choose(number, &mut id.random()),
-                None => starts::choose(&mut players[0], &mut id.random()),
+                Some(starts) => starts.choose(number, self.win_score, &mut id.random()),
+                None => starts::choose(&mut players[0], self.win_score, &mut id.random()),
             };
             shard.add(&game::play(players, start, id, finish, stop)?)?;
             Ok(monitor.progress(1)?)

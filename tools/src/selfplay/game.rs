@@ -11,14 +11,15 @@ use crate::stop::Stop;
 
 /// A game is drawn after this many plies from its start.
 const MAX_PLIES: usize = 400;
-/// Win adjudication: a score of this size for this many plies in a row.
-const WIN_SCORE: i32 = 3000;
+/// The usual score for win adjudication, from which a game's result is hardly in doubt.
+pub const WIN_SCORE: i32 = 3000;
+/// For how many plies in a row that score must hold.
 const WIN_PLIES: i32 = 6;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub enum Finish {
     /// At a mate score, or by win adjudication.
-    Adjudicated,
+    Adjudicated { win_score: i32 },
     /// Only by the rules.
     PlayedOut,
 }
@@ -65,14 +66,14 @@ pub fn play(players: &mut [Player], start: Position, id: GameId, finish: Finish,
         moves.push(ScoredMove { mv: Some(mv), score: value as i16 });
         task.position.make(mv)?;
 
+        let Finish::Adjudicated { win_score } = finish else { continue };
         let leader = if value > 0 { us } else { !us };
         streak = match leader {
-            _ if value.abs() < WIN_SCORE => 0,
+            _ if value.abs() < win_score => 0,
             Color::Black => streak.max(0) + 1,
             Color::White => streak.min(0) - 1,
         };
         match streak.abs() {
-            _ if finish == Finish::PlayedOut => {}
             2.. if is_decisive(value) => break (Some(leader), Ending::NoLegalMove),
             WIN_PLIES.. => break (Some(leader), Ending::Adjudication),
             _ => {}

@@ -13,6 +13,7 @@ mod starts;
 mod writer;
 
 pub use datagen::{Datagen, ShardIndex};
+pub use game::WIN_SCORE;
 pub use gating::GatingMatch;
 pub use player::Evaluator;
 pub use rescore::Labeller;

@@ -31,8 +31,8 @@ enum Kind {
     Sparse,
 }
 
-/// A start position that is not yet decided, and whether its game may be adjudicated.
-pub fn choose(player: &mut Player, random: &mut Random) -> (Position, Finish) {
+/// A start position that is not yet decided, and whether its game is adjudicated at `win_score`.
+pub fn choose(player: &mut Player, win_score: i32, random: &mut Random) -> (Position, Finish) {
     // `margin` is the largest absolute score allowed at the start.
     let (kind, margin): (Kind, i32) = match random.below(100) {
         0..4 => (Kind::Handicap, 3000),
@@ -44,7 +44,7 @@ pub fn choose(player: &mut Player, random: &mut Random) -> (Position, Finish) {
     };
     // Games that are played out teach the network how to convert a lead into mate or a declaration.
     let finish = match kind {
-        Kind::Played | Kind::Castled | Kind::RandomMoves if random.below(4) > 0 => Finish::Adjudicated,
+        Kind::Played | Kind::Castled | Kind::RandomMoves if random.below(4) > 0 => Finish::Adjudicated { win_score },
         _ => Finish::PlayedOut,
     };
     let mut tries = 0;
@@ -99,12 +99,12 @@ impl StartList {
     }
 
     /// They are taken in turn. A search is deterministic, so after the first lap a few random moves keep games apart.
-    pub fn choose(&self, number: u32, random: &mut Random) -> (Position, Finish) {
+    pub fn choose(&self, number: u32, win_score: i32, random: &mut Random) -> (Position, Finish) {
         let (lap, index) = (number as usize / self.sfens.len(), number as usize % self.sfens.len());
         let start: Position = self.sfens[index].parse().expect("it was checked when it was read");
         let plies = if lap == 0 { 0 } else { 3 + lap.ilog10() as usize + random.below(2) };
         let varied = task(walk(start.clone(), plies, random, developing));
-        let finish = if random.below(4) > 0 { Finish::Adjudicated } else { Finish::PlayedOut };
+        let finish = if random.below(4) > 0 { Finish::Adjudicated { win_score } } else { Finish::PlayedOut };
         (if is_open(&varied) { varied.position } else { start }, finish)
     }
 }

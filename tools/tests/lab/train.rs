@@ -266,6 +266,21 @@ fn a_run_takes_in_another_network_once() {
 }
 
 #[test]
+fn a_lower_win_score_ends_the_same_games_sooner() {
+    let lab = Lab::new();
+    let [usual, early] = [("usual", 3000), ("early", 600)].map(|(out, score)| {
+        let flags = "--games 320 --nodes 1 --rounds 1 --width 32 --last 1 --concurrency 1";
+        let history = lab.json(&format!("generations --out {out} --win-score {score} {flags}"));
+        assert_eq!(history[0]["win_score"].as_i64().unwrap_or(3000), score);
+        games(&lab, &format!("{out}/work/001-1.shard"))
+    });
+    assert!(usual.len() == 20 && usual.iter().zip(&early).all(|(usual, early)| usual.moves.starts_with(&early.moves)));
+    let shortened = Vec::from_iter(early.iter().filter(|game| !usual.contains(game)));
+    assert!(!shortened.is_empty());
+    assert!(shortened.iter().all(|game| game.moves.iter().rev().take(6).all(|it| it.score.abs() >= 600)));
+}
+
+#[test]
 fn a_run_of_version_1_that_has_stalled_is_not_continued() {
     let lab = Lab::new();
     lab.write("run/run.json", include_str!("../data/generations-v1/run.json"));
