@@ -3,6 +3,7 @@
 //! A [`Board`] is a position without its history, small enough for copy-make. A [`Position`] adds the moves that led
 //! there.
 
+mod control;
 mod declaration;
 mod diagram;
 mod legality;

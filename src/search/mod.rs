@@ -1,21 +1,25 @@
 //! The game-tree search.
 //!
-//! To read it from the top: `deepening` has iterative deepening and aspiration windows, `pvs` has the main search with
-//! all its pruning, extensions and reductions, and `qsearch` has quiescence. The other files are the tables that they use.
+//! To read it from the top: `deepening` has iterative deepening and aspiration windows, `pvs` has the main search,
+//! `late_moves` has its pruning and reduction of single moves, and `qsearch` has quiescence. The other files are the move
+//! ordering and the tables that they use.
 //!
 //! A [`Searcher`] is a plain synchronous value. Alone, under a depth or node limit, it is reproducible.
 
 mod correction;
 mod deepening;
 mod history;
+mod late_moves;
 mod mate_watch;
 mod move_picker;
 mod move_scorer;
 mod node_type;
 mod outlined;
 mod params;
+mod prospects;
 mod pvs;
 mod qsearch;
+mod quiet_scorer;
 mod report;
 mod root_moves;
 mod scored_moves;

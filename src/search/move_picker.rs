@@ -11,7 +11,7 @@ use crate::simd::Simd;
 use crate::types::{Move, Value};
 
 /// Quiet moves that score below this wait until after the losing captures.
-const GOOD_QUIET: i32 = -9000;
+const GOOD_QUIET: i32 = 6000;
 
 /// For quiescence and ProbCut: the captures, or all the evasions of a side in check.
 pub(super) struct CapturePicker {
@@ -85,7 +85,6 @@ pub(super) struct MovePicker {
     killer: Option<Move>,
     /// Whether the quiet moves, the TT move and the killer apart, are only the checks that lose no material.
     checks_only: bool,
-    skips_quiets: bool,
     bad_captures: ArrayVec<Move, 32>,
     bad_captures_given: usize,
     /// The last good capture, and the threshold that SEE passed it at.
@@ -100,34 +99,32 @@ impl MovePicker {
             base: CapturePicker::new(tt_move),
             killer,
             checks_only,
-            skips_quiets: false,
             bad_captures: ArrayVec::new(),
             bad_captures_given: 0,
             tested: None,
         }
     }
 
-    /// Gives no more quiet moves, evasions apart.
+    /// Gives no more of the list of quiet moves, from which it has just given one.
     #[inline(always)]
     pub fn skip_quiets(&mut self) {
-        self.skips_quiets = true;
-        if self.stage != Stage::Captures {
-            self.base.list.clear();
-        }
+        self.base.list.clear();
     }
 
+    /// A move, and its score if it is from the list of quiet moves.
+    ///
     /// The stages fall through in order, which is predicted better than a jump to each.
     #[inline(always)]
-    pub fn next<S: Simd>(&mut self, simd: S, board: &Board, scorer: MoveScorer) -> Option<Move> {
+    pub fn next<S: Simd>(&mut self, simd: S, board: &Board, scorer: MoveScorer) -> Option<(Move, Option<i32>)> {
         if self.stage == Stage::Captures {
             while let Some((mv, score)) = self.base.next(simd, board, scorer) {
                 // SEE splits good captures from bad. One with a high score may lose a little and still be good.
                 let Some(score) = score.filter(|_| !board.in_check() && !scorer.threats.bucket(mv).is_safe(mv)) else {
-                    return Some(mv);
+                    return Some((mv, None));
                 };
                 self.tested = see_ge(simd, board, mv, -score / 24).then_some((mv, -score / 24));
                 if self.tested.is_some() || self.bad_captures.try_push(mv).is_err() {
-                    return Some(mv);
+                    return Some((mv, None));
                 }
             }
             if board.in_check() {
@@ -135,15 +132,14 @@ impl MovePicker {
             }
             self.stage = Stage::GenerateQuiets;
             if let Some(killer) = self.killer
-                && !self.skips_quiets
                 && self.killer != self.base.tt_move
                 && !board.is_capture(killer)
                 && legal_move(simd, board, killer.bits()).is_some()
             {
-                return Some(killer);
+                return Some((killer, None));
             }
         }
-        if self.stage == Stage::GenerateQuiets && !self.skips_quiets {
+        if self.stage == Stage::GenerateQuiets {
             self.stage = Stage::GoodQuiets;
             if self.checks_only {
                 scorer.score_safe_checks(simd, board, &mut self.base.list);
@@ -155,17 +151,17 @@ impl MovePicker {
         loop {
             let least = if self.stage == Stage::BadQuiets { i32::MIN } else { GOOD_QUIET };
             while self.stage != Stage::BadCaptures
-                && let Some((mv, _)) = self.base.list.pop(simd, least)
+                && let Some((mv, score)) = self.base.list.pop(simd, least)
             {
                 if Some(mv) != self.killer && Some(mv) != self.base.tt_move {
-                    return Some(mv);
+                    return Some((mv, Some(score)));
                 }
             }
             if let Some(&mv) = self.bad_captures.get(self.bad_captures_given) {
                 (self.stage, self.bad_captures_given) = (Stage::BadCaptures, self.bad_captures_given + 1);
-                return Some(mv);
+                return Some((mv, None));
             }
-            if self.skips_quiets || self.stage == Stage::BadQuiets {
+            if self.stage == Stage::BadQuiets {
                 return None;
             }
             self.stage = Stage::BadQuiets;
@@ -214,9 +210,12 @@ mod tests {
             killer = random.choose(&legal).filter(|_| random.below(2) == 0).or(killer);
             for (checks_only, skip_after) in [(false, usize::MAX), (true, usize::MAX), (false, 1 + random.below(8))] {
                 let (mut picker, mut given) = (MovePicker::new(tt_move, killer, checks_only), Vec::new());
-                while let Some(mv) = picker.next(Scalar, &board, scorer) {
+                while let Some((mv, score)) = picker.next(Scalar, &board, scorer) {
+                    let is_listed =
+                        !board.in_check() && !board.is_capture(mv) && ![tt_move, killer].contains(&Some(mv));
+                    assert_eq!(score.is_some(), is_listed, "{mv} in {board:?}");
                     given.push(mv);
-                    if given.len() >= skip_after {
+                    if score.is_some() && given.len() >= skip_after {
                         picker.skip_quiets();
                     }
                     picker.prefetch(Scalar, &tt.view(), &board, mv);
@@ -230,7 +229,10 @@ mod tests {
                         (true, _) => true,
                         (false, true) => is_safe_check || [tt_move, killer].contains(&Some(mv)),
                         (false, false) => {
-                            given.iter().take(skip_after).any(|&early| early == mv) || skip_after == usize::MAX
+                            let is_listed = |mv| !board.is_capture(mv) && ![tt_move, killer].contains(&Some(mv));
+                            let last = given.iter().skip(skip_after - 1).find(|&&mv| is_listed(mv));
+                            let is_early = given.iter().take(skip_after).any(|&early| early == mv);
+                            !is_listed(mv) || is_early || last.is_none_or(|&last| last == mv)
                         }
                     };
                     let count = given.iter().filter(|&&given| given == mv).count();

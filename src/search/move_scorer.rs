@@ -1,16 +1,17 @@
-//! Move ordering: MVV and capture history for captures, and histories and threats for quiet moves.
+//! Move ordering: MVV and capture history for captures, and a [`QuietScorer`] for quiet moves.
 
 use arrayvec::ArrayVec;
 
-use super::history::{ContinuationRows, Histories, QuietIndex};
+use super::history::{Histories, QuietIndex};
 use super::outlined::see_ge;
 use super::params::Params;
-use super::scored_moves::{SCORE_UNIT, ScoredMoves};
+use super::quiet_scorer::{QuietScorer, lanes};
+use super::scored_moves::ScoredMoves;
 use super::stats::PreviousMoves;
 use super::threats::{ThreatBucket, Threats};
 use crate::board::{Board, Promotions, capture_value, piece_value};
 use crate::simd::Simd;
-use crate::types::{Bitboard, Move, MoveList, Origin, PieceKind, Square};
+use crate::types::{Move, MoveList};
 
 /// What ordering needs from the search.
 #[derive(Clone, Copy)]
@@ -72,37 +73,21 @@ impl MoveScorer<'_> {
         simd.run(
             #[inline(always)]
             move || {
-                let (Threats { checks, attacked, .. }, us) = (self.threats, board.side_to_move());
-                let continuations = self.previous.map(|earlier| self.history.continuation(earlier).of(us));
-                // The last two moves change most often, so theirs are the tables that miss the cache.
-                continuations[0].prefetch();
-                continuations[1].prefetch();
+                let scorer = QuietScorer::new(board, self.history, self.previous, self.threats, self.params);
+                let hand = board.hand(board.side_to_move());
                 list.clear();
                 let mut moves = MoveList::new();
                 board.generate_quiet_board_moves(self.promotions, &mut moves);
-                let attacked = lanes(*attacked);
-                if !board.hand(us).is_empty() {
-                    self.score_drops(simd, board, &attacked, continuations, list);
+                if !hand.is_empty() {
+                    let defended = lanes(self.threats.defended);
+                    for kind in hand.kinds() {
+                        list.add_drops(simd, kind, board.drop_targets(kind), &scorer.drops(kind, &defended));
+                    }
                 }
-                let ([threat_weights, _], main) = (threat_weights(self.params), self.history.main_tables(us));
                 list.score_all(
                     &moves,
                     #[inline(always)]
-                    |mv| {
-                        let Origin::Board(from) = mv.origin() else { unreachable!() };
-                        let (piece, to) = (board.occupant(from).promoted_if(mv.is_promotion()), mv.to());
-                        let bucket = ThreatBucket::from_masks(attacked[from], attacked[to]);
-                        let continuation = |back: usize| i32::from(continuations[back].row(piece.kind(), false)[to]);
-                        let score = ((i32::from(main[bucket.index()][from.index()][to])
-                            * self.params.order_main_history())
-                            >> 4)
-                            + (continuation(0) + continuation(1) + continuation(2))
-                            + threat_weights[bucket.index()] * piece_value(piece.kind())
-                            + i32::from(mv.is_promotion()) * self.params.order_promotion();
-                        let is_safe_check = checks[piece.kind()].contains(to)
-                            && (bucket == ThreatBucket::SAFE || see_ge(simd, board, mv, 0));
-                        score + i32::from(is_safe_check) * self.params.check_order_bonus()
-                    },
+                    |mv| scorer.board_move(mv),
                 );
             },
         );
@@ -118,6 +103,8 @@ impl MoveScorer<'_> {
     /// The quiet checks that lose no material.
     #[inline(always)]
     pub fn score_safe_checks<S: Simd>(self, simd: S, board: &Board, list: &mut ScoredMoves) {
+        /// What a [`QuietScorer`] usually adds to the history of one. So few moves would not repay its cost.
+        const SAFE_CHECK: i32 = 34_000;
         simd.run(
             #[inline(always)]
             move || {
@@ -132,86 +119,14 @@ impl MoveScorer<'_> {
                 list.score_all(
                     &safe,
                     #[inline(always)]
-                    |mv| self.history.quiet_score(self.previous, QuietIndex::new(board, self.threats.bucket(mv), mv)),
+                    |mv| {
+                        let quiet = QuietIndex::new(board, self.threats.bucket(mv), mv);
+                        self.history.quiet_score(self.previous, quiet) + SAFE_CHECK
+                    },
                 );
             },
         );
     }
-
-    /// Most quiet moves are drops. One kind's history entries lie in rows by square, so they are scored in vectors.
-    #[inline(always)]
-    fn score_drops<S: Simd>(
-        &self,
-        simd: S,
-        board: &Board,
-        attacked: &Lanes,
-        continuations: [&ContinuationRows; 3],
-        list: &mut ScoredMoves,
-    ) {
-        let (us, threats, params) = (board.side_to_move(), self.threats, self.params);
-        let defended = lanes(threats.defended);
-        let by_bucket = |square: usize, [neither, if_attacked, if_defended, both]: [i16; 4]| {
-            let choose = |mask: i16, set: i16, clear: i16| clear ^ ((set ^ clear) & mask);
-            choose(
-                defended[square],
-                choose(attacked[square], both, if_defended),
-                choose(attacked[square], if_attacked, neither),
-            )
-        };
-        let in_units = |score: i32| (score >> SCORE_UNIT.ilog2()) as i16;
-        let (threat_weights, main) =
-            (threat_weights(params)[1].map(|weight| weight as i16), self.history.main_tables(us));
-        let main_weight = (params.order_main_history() << 16) / (16 * SCORE_UNIT);
-
-        for kind in board.hand(us).kinds() {
-            let continuation = |back: usize| continuations[back].row(kind, true);
-            let main = |bucket: usize| &main[bucket][Square::COUNT + kind.index()];
-            let ([a, b, c], main) =
-                ([continuation(0), continuation(1), continuation(2)], [main(0), main(1), main(2), main(3)]);
-            let (value, penalty) =
-                (in_units(piece_value(kind)), in_units(params.order_pawn_drop()) * i16::from(kind == PieceKind::Pawn));
-            let mut scores = [0; Square::COUNT];
-            for at in 0..Square::COUNT {
-                let main = by_bucket(at, [main[0][at], main[1][at], main[2][at], main[3][at]]);
-                let continuation = |row: &Lanes| in_units(row[at].into());
-                scores[at] = ((i32::from(main) * i32::from(main_weight as i16)) >> 16) as i16
-                    + (continuation(a) + continuation(b) + continuation(c))
-                    + by_bucket(at, threat_weights) * value
-                    - penalty;
-            }
-            let targets = board.drop_targets(kind);
-            for to in targets & threats.checks[kind] & (threats.defended | !threats.attacked) {
-                if attacked[to] == 0 || Move::drop(kind, to).is_some_and(|mv| see_ge(simd, board, mv, 0)) {
-                    scores[to] += in_units(params.check_order_bonus());
-                }
-            }
-            list.add_drops(simd, kind, targets, &scores);
-        }
-    }
-}
-
-/// A number for each square.
-type Lanes = [i16; Square::COUNT];
-
-/// All ones for each square in the set.
-#[inline(always)]
-fn lanes(squares: Bitboard) -> Lanes {
-    let mut lanes = [0; Square::COUNT];
-    for line in 0..Square::COUNT / 16 {
-        let bits = (squares.bits() >> (16 * line)) as u16;
-        for lane in 0..16 {
-            lanes[16 * line + lane] = -i16::from(bits & 1 << lane != 0);
-        }
-    }
-    lanes[Square::COUNT - 1] = -((squares.bits() >> (Square::COUNT - 1)) as i16);
-    lanes
-}
-
-/// What each point of a piece's value adds to the score of a move, then of a drop, by its threat bucket.
-#[inline(always)]
-fn threat_weights(params: &Params) -> [[i32; 4]; 2] {
-    let (risk, escape) = (params.order_threatened_to(), params.order_threatened_from());
-    [[0, -risk, escape, escape - risk], [0, -params.order_hanging_drop(), 0, -risk]]
 }
 
 /// Most valuable victim, plus capture history.
@@ -225,9 +140,11 @@ fn capture_score(board: &Board, history: &Histories, mv: Move) -> i32 {
 mod tests {
     use super::*;
     use crate::board::Position;
+    use crate::search::prospects::Prospects;
+    use crate::search::scored_moves::SCORE_UNIT;
     use crate::search::stats::PieceTo;
     use crate::simd::{Scalar, Tier, Vectorised};
-    use crate::types::{Color, Piece, Random};
+    use crate::types::{Bitboard, Color, Origin, Piece, PieceKind, Random, Square};
 
     struct Drain<'a>(&'a MoveScorer<'a>, &'a Board);
 
@@ -241,8 +158,37 @@ mod tests {
         }
     }
 
+    /// A quiet move's score, with no tables by square and no vectors.
+    fn plain_score(board: &Board, MoveScorer { history, previous, threats, params, .. }: MoveScorer, mv: Move) -> i32 {
+        let (prospects, kind, to) = (Prospects::new(board, threats), board.landing_piece(mv).kind(), mv.to());
+        let (quiet, us) = (QuietIndex::new(board, threats.bucket(mv), mv), board.side_to_move());
+        let (here, value) = (prospects.by_kind[kind], piece_value(board.moved_piece(mv).kind()));
+        let steps = |from: Square| i32::from(from.file().abs_diff(to.file()).max(from.rank().abs_diff(to.rank())));
+        let near = |square: Option<Square>, reach: i32| square.map_or(0, |square| (reach - steps(square)).max(0));
+        let on = |squares: Bitboard, bonus: i32| if squares.contains(to) { bonus } else { 0 };
+        let at_stake = prospects.en_prise.into_iter().map(|square| piece_value(board.occupant(square).kind())).max();
+        let (losing, escapes) = match mv.origin() {
+            Origin::Board(from) => (here.losing_moves, prospects.en_prise.contains(from)),
+            Origin::Hand(_) => (here.losing_drops, false),
+        };
+        history.main(quiet)
+            + previous.iter().map(|&earlier| history.continuation(earlier).get(quiet)).sum::<i32>()
+            + near(board.king(!us), 5) * params.order_near_their_king()
+            + near(board.king(us), 5) * params.order_near_our_king()
+            + near(previous[0].square(), 4) * params.order_near_last_move()
+            - at_stake.unwrap_or(0) * params.order_at_stake()
+            + i32::from(escapes) * value * params.order_escape()
+            + i32::from(mv.is_promotion()) * params.order_promotion()
+            - on(losing, value * params.order_loss())
+            + on(here.attacks & !losing, params.order_attack())
+            + on(here.attacks_better, params.order_attack_better())
+            + on(here.defends, params.order_defence())
+            + on(threats.checks[kind], params.order_check())
+            + on(threats.checks[kind] & !losing, params.order_safe_check())
+    }
+
     #[test]
-    fn every_quiet_move_comes_once_in_order_with_the_score_that_its_counters_give() {
+    fn every_quiet_move_comes_once_in_order_with_the_score_that_its_terms_give() {
         let (mut random, mut history, params) =
             (Random::new(1), bytemuck::zeroed_box::<Histories>(), Params::default());
         let previous = [3, 17, 40]
@@ -275,18 +221,10 @@ mod tests {
                 for given in Tier::supported().into_iter().map(|tier| tier.dispatch(Drain(&scorer, &board))) {
                     assert!(given.is_sorted_by(|a, b| a.1 >= b.1) && given.len() == expected.len(), "{board:?}");
                     assert!(expected.iter().all(|&mv| given.iter().any(|given| given.0 == mv)), "{board:?}");
-                    for &(mv, score) in given.iter().filter(|(mv, _)| !board.gives_check(*mv)) {
-                        let quiet = QuietIndex::new(&board, threats.bucket(mv), mv);
-                        let continuations = previous.map(|earlier| history.continuation(earlier).get(quiet));
-                        let weight = threat_weights(&params)[usize::from(mv.is_drop())][threats.bucket(mv).index()];
-                        let promotion = i32::from(mv.is_promotion()) * params.order_promotion();
-                        let kind = board.landing_piece(mv).kind();
-                        let pawn_drop = i32::from(mv.is_drop() && kind == PieceKind::Pawn) * params.order_pawn_drop();
-                        let rounded = |term: i32| if mv.is_drop() { term - term.rem_euclid(SCORE_UNIT) } else { term };
-                        let main = rounded((history.main(quiet) * params.order_main_history()) >> 4);
-                        let rest = weight * rounded(piece_value(kind)) + promotion - rounded(pawn_drop);
-                        let sum = main + continuations.map(rounded).iter().sum::<i32>() + rest;
-                        assert_eq!(score, sum - sum.rem_euclid(SCORE_UNIT), "{mv} in {board:?}");
+                    for &(mv, score) in &given {
+                        // Each term may be rounded down by itself.
+                        let error = plain_score(&board, scorer, mv) - score;
+                        assert!((-SCORE_UNIT..20 * SCORE_UNIT).contains(&error), "{mv} by {error} in {board:?}");
                     }
                 }
             }

@@ -1,5 +1,8 @@
 //! The search's tunable parameters. They are constants, unless the `tune` feature makes them options.
 
+/// Reductions are fractional: this is one ply.
+pub(super) const ONE_PLY: i32 = 1024;
+
 /// Each line is `name: default, min, max`, and after `=>` any other value that [`Params::short`] has.
 macro_rules! params {
     ($($name:ident: $default:literal, $min:literal, $max:literal $(=> $short:literal)?;)*) => {
@@ -76,15 +79,13 @@ impl Params {
     }
 }
 
-// Margins are values, reductions are in 1024ths of a ply, and counts of moves are in sixteenths.
+// Margins are values, and reductions are in 1024ths of a ply. Those named `order_` or `quiet_` are scores of moves.
 params! {
     aspiration_window: 40, 5, 80;
 
     solver_attack_share: 48, 0, 128;
     solver_defence_share: 12, 0, 64;
 
-    razor_base: 357, 50, 900;
-    razor_per_depth_squared: 241, 50, 700;
     reverse_futility_per_depth: 137, 40, 220 => 97;
     reverse_futility_per_correction: 12, 0, 32;
     reverse_futility_improving: 58, 0, 250;
@@ -95,24 +96,30 @@ params! {
     probcut_margin: 219, 60, 500;
     tt_probcut_margin: 450, 100, 1200;
 
-    late_move_base: 65, 16, 192 => 105;
-    late_move_per_depth_squared: 18, 8, 48 => 26;
-    late_move_per_piece: 15, 0, 64;
-    futility_base: 20, -200, 300 => 110;
+    futility_base: 170, 0, 600;
     futility_per_piece: 12, 0, 36;
-    futility_per_depth: 120, 40, 300;
-    futile_node_base: 150, 0, 600;
-    futile_node_per_depth: 30, 0, 150;
-    futility_promotion: 202, 0, 600;
-    capture_futility_base: 398, 50, 900;
-    capture_futility_per_depth: 259, 60, 500;
-    capture_futility_per_history: 27, 0, 100;
-    history_pruning_per_depth: 5117, 1000, 10000;
-    history_per_pruning_ply: 5351, 2000, 14000;
-    quiet_see_per_depth_squared: 57, 5, 150 => 79;
-    capture_see_per_depth: 304, 60, 600;
-    capture_see_history_limit: 150, 0, 300;
-    history_per_see: 32, 12, 100;
+    futility_per_depth: 30, 0, 150;
+    futility_promotion: 200, 0, 600;
+
+    quiet_base: 12000, -10000, 30000;
+    quiet_per_depth: 4900, 1000, 10000;
+    quiet_per_log_count: 6600, 0, 14000;
+    quiet_per_lead: 50, 0, 120;
+    quiet_improving: 3200, 0, 12000;
+    quiet_cut_node: 3400, -4000, 12000;
+    quiet_tt_pv: 5800, 0, 16000;
+
+    merit_base: 1600, -2000, 5000;
+    merit_per_depth: 620, 100, 1500;
+    merit_per_lead: 89, 0, 250;
+    merit_check: 3650, 0, 9000;
+    merit_quiet: 350, -2000, 3000;
+    merit_killer: 5150, 0, 10000;
+    merit_recapture: 4000, 0, 9000;
+    merit_capture_history: 283, 0, 800;
+    merit_evasion: -1570, -5000, 2000;
+    merit_evasion_history: 560, 0, 1200;
+    see_per_merit_squared: 32, 8, 100;
     quiescence_futility: 257, 50, 700;
     quiescence_see: 134, 0, 600;
 
@@ -121,35 +128,36 @@ params! {
     deeper_margin: 53, 10, 200;
     hindsight_gain: -5, -300, 400;
     hindsight_loss: 139, -100, 700;
-    reduction_scale: 421, 250, 750;
-    reduction_base: 1515, 0, 3000;
-    reduction_not_improving: 391, 0, 1500;
-    reduction_cut_node: 1514, 0, 3500;
-    reduction_many_cutoffs: 804, 0, 2048;
-    reduction_per_gap: 33, 0, 120;
-    reduction_tt_capture: 955, 0, 2400;
-    reduction_tt_pv: 1000, 0, 2500;
-    reduction_tt_pv_support: 504, 0, 1500;
+    reduction_base: 1250, -1000, 4000;
+    reduction_per_log_depth: 737, 0, 1800;
+    reduction_scale: 328, 0, 750;
+    reduction_cut_node: 2500, 0, 4500;
+    reduction_improving: 500, 0, 1500;
+    reduction_tt_pv: 1556, 0, 3500;
     reduction_pv: 567, 0, 2048;
-    reduction_per_move: 41, 0, 100 => 25;
-    reduction_per_history: 123, 20, 300;
-    reduction_killer: 700, 0, 2048;
-    reduction_capture: 1047, 0, 2500;
-    reduction_check: 703, 0, 2500;
-    reduction_near_king: 623, 0, 2048;
-    reduction_threat: 1098, 0, 2500;
-    reduction_board_threat: 600, 0, 2048;
-    reduction_guard: 448, 0, 2048;
+    reduction_per_piece: 150, 0, 500;
+    reduction_quiet: 791, -1000, 3000;
+    reduction_per_score: 95, 0, 250;
+    reduction_killer: 4600, 0, 8000;
+    reduction_capture: 1630, 0, 4500;
+    reduction_capture_history: 422, 0, 900;
+    reduction_evasion: 1900, 0, 4500;
+    reduction_evasion_history: 147, 0, 400;
 
-    check_order_bonus: 15827, 0, 36000;
-    order_main_history: 24, 8, 48;
-    order_promotion: 5677, 0, 16000;
+    order_check: 15200, 0, 36000;
+    order_safe_check: 6400, 0, 20000;
+    order_attack: 8200, 0, 20000;
+    order_attack_better: 8000, 0, 20000;
+    order_defence: 7600, 0, 20000;
+    order_promotion: 10500, 0, 24000;
+    order_loss: 36, 0, 64;
+    order_escape: 22, 0, 40;
+    order_at_stake: 11, 0, 24;
+    order_near_their_king: 2704, 0, 6000;
+    order_near_our_king: 1440, 0, 4000;
+    order_near_last_move: 2104, 0, 5000;
     order_capture_promotion: 1200, 0, 4000;
-    order_pawn_drop: 236, -3000, 6000 => -1820;
     order_interposition: 7, 0, 32;
-    order_threatened_to: 3, 0, 20;
-    order_hanging_drop: 19, 0, 50;
-    order_threatened_from: 8, 0, 26;
 
     bonus_per_depth: 332, 60, 700 => 408;
     bonus_per_move: 57, 0, 150;

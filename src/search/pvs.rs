@@ -3,23 +3,22 @@
 use arrayvec::ArrayVec;
 
 use super::history::QuietIndex;
+use super::late_moves::{LateMoves, MoveClass, Node};
 use super::mate_watch::defend;
 use super::move_picker::{CapturePicker, MovePicker};
 use super::node_type::{NodeType, NonPv, Pv};
 use super::outlined::{legal_move, see_ge};
+use super::params::ONE_PLY;
 use super::qsearch::{probe_mate_in_one, qsearch};
 use super::threats::{ThreatBucket, Threats};
 use super::tt::{Bound, DEPTH_UNSEARCHED, TtEntry};
 use super::value::{NO_VALUE, is_estimate};
 use super::worker::Worker;
-use crate::attacks;
-use crate::board::{Board, Group, capture_value};
+use crate::board::{Board, Promotions, capture_value};
 use crate::simd::Simd;
 use crate::types::score::{INFINITE, MAX_PLY, is_decisive, is_loss, mate_in, mated_in};
-use crate::types::{Color, Move, Value};
+use crate::types::{Move, Value};
 
-/// Reductions are fractional: this is one ply.
-const ONE_PLY: i32 = 1024;
 const SINGULAR_DEPTH: i32 = 6;
 /// Only this many of a node's quiet moves, and of its captures, get a history malus.
 const MOST_PENALISED: usize = 32;
@@ -125,7 +124,6 @@ fn search_node<N: NodeType>(
     let static_eval = if let Some(entries) = &correction { w.corrected(raw_eval, entries) } else { NO_VALUE };
     w.stack[ply].static_eval = static_eval;
     w.stack[ply + 1].killer = None;
-    w.stack[ply + 2].cutoff_count = 0;
 
     let parent = *w.stack.back(ply, 1);
     if !N::ROOT && !in_check && excluded.is_none() && parent.static_eval != NO_VALUE {
@@ -151,12 +149,7 @@ fn search_node<N: NodeType>(
             // The TT's value is a better guess than the static evaluation, if its bound points the right way.
             let eval = if is_estimate(tt.value) && tt.is_conclusive_for(static_eval) { tt.value } else { static_eval };
 
-            // Step 6. Razoring: this far behind, only a capture could help.
-            if eval < alpha - params.razor_base() - params.razor_per_depth_squared() * depth * depth {
-                return qsearch::<NonPv>(w, board, alpha, beta, ply);
-            }
-
-            // Step 7. Reverse futility pruning: this far ahead, the opponent will not catch up in the depth that is left.
+            // Step 6. Reverse futility pruning: this far ahead, the opponent will not catch up in the depth that is left.
             // A large correction marks an evaluation that is hard to trust.
             let margin = params.reverse_futility_per_depth() * depth
                 + params.reverse_futility_per_correction() * (static_eval - raw_eval).abs() / 16
@@ -165,7 +158,7 @@ fn search_node<N: NodeType>(
                 return beta + (eval - beta) / 3;
             }
 
-            // Step 8. Null move pruning: if passing fails high, so will a move. Shogi has almost no zugzwang, so there
+            // Step 7. Null move pruning: if passing fails high, so will a move. Shogi has almost no zugzwang, so there
             // is no verification search.
             if cut_node
                 && parent.current_move.is_some()
@@ -183,7 +176,7 @@ fn search_node<N: NodeType>(
                 }
             }
 
-            // Step 9. ProbCut: a capture that beats beta by a margin at a low depth would beat beta at this one.
+            // Step 8. ProbCut: a capture that beats beta by a margin at a low depth would beat beta at this one.
             let probcut_beta = beta + params.probcut_margin();
             if depth >= 3
                 && (tt.value == NO_VALUE || tt.value >= probcut_beta)
@@ -194,7 +187,7 @@ fn search_node<N: NodeType>(
             }
         }
 
-        // Step 10. ProbCut from the TT, in check too: a search nearly as deep beat beta by far.
+        // Step 9. ProbCut from the TT, in check too: a search nearly as deep beat beta by far.
         let probcut_beta = beta + params.tt_probcut_margin();
         if w.stopped
             || (is_estimate(tt.value) && tt.value >= probcut_beta && tt.bound.is_lower() && tt.depth >= depth - 3)
@@ -203,104 +196,78 @@ fn search_node<N: NodeType>(
         }
     }
 
-    // Step 11. Internal iterative reduction: with no TT move the ordering is poor, and a shallower search will supply one.
+    // Step 10. Internal iterative reduction: with no TT move the ordering is poor, and a shallower search will supply one.
     if (N::PV || cut_node) && depth >= 5 && tt_move.is_none() {
         depth -= 1;
     }
 
-    // Late move pruning allows more moves for each piece in hand, since each brings more good ones.
-    let [our_hand, their_hand] = [board.hand(us).piece_count() as i32, board.hand(!us).piece_count() as i32];
-    let late_move_base = params.late_move_base() + params.late_move_per_piece() * our_hand.min(6);
-
-    // The more pieces both sides hold, the further one quiet move can shift the value.
-    let futility_base = params.futility_base() + params.futility_per_piece() * (our_hand + their_hand).min(16);
-
     // Futility pruning of a whole node: this far behind, hardly any quiet move but a safe check reaches alpha, so the
-    // rest are not even generated.
-    let futile_value = static_eval + futility_base + params.futile_node_base() + params.futile_node_per_depth() * depth;
+    // rest are not even generated. The more pieces both sides hold, the further one quiet move can shift the value.
+    let in_hands = (board.hand(us).piece_count() + board.hand(!us).piece_count()).min(16) as i32;
+    let futile_value = static_eval
+        + params.futility_base()
+        + params.futility_per_piece() * in_hands
+        + params.futility_per_depth() * depth;
     let is_futile =
         !N::PV && !in_check && excluded.is_none() && depth < 7 && is_estimate(alpha) && futile_value <= alpha;
 
+    let late_moves = LateMoves::new(params, Node { is_pv: N::PV, tt_pv, cut_node, improving, in_hands });
     let mut picker = MovePicker::new(tt_move, w.stack[ply].killer, is_futile);
     let threats = Threats::new(simd, board);
     let mut quiets_searched = ArrayVec::<QuietIndex, MOST_PENALISED>::new();
     let mut captures_searched = ArrayVec::<Move, MOST_PENALISED>::new();
     let (mut best_value, mut best_move, mut move_count) = (-INFINITE, None, 0);
 
-    // Step 12. The move loop. The root takes every move from its own list, unless it is to prune them.
-    let takes_all = N::ROOT && !(params.prunes_root() && w.task.multi_pv == 1 && w.task.moves.is_empty());
+    // Step 11. The move loop.
+    let may_prune = !N::ROOT || (params.prunes_root() && w.task.multi_pv == 1 && w.task.moves.is_empty());
     loop {
-        let picked = match takes_all {
-            true => w.root.moves.get(w.root.pv_index + move_count as usize).map(|root| root.mv),
-            false => picker.next(simd, board, w.scorer(&previous, &threats)),
-        };
-        let Some(mv) = picked else { break };
-        if Some(mv) == excluded {
+        let mut scorer = w.scorer(&previous, &threats);
+        if N::ROOT && !w.task.moves.is_empty() {
+            // `searchmoves` may name a move that declines to promote.
+            scorer.promotions = Promotions::Optional;
+        }
+        let Some((mv, score)) = picker.next(simd, board, scorer) else { break };
+        let root_index = if N::ROOT { w.root.index_of(mv) } else { None };
+        if Some(mv) == excluded || (N::ROOT && root_index.is_none()) {
             continue;
         }
         move_count += 1;
 
+        // Step 12. Pruning at shallow depth, once some move is known not to be mated.
+        let prunes = may_prune && !is_loss(best_value);
+        let lead = if in_check { 0 } else { static_eval - alpha };
+        if prunes && score.is_some_and(|score| score < late_moves.least_quiet_score(depth, move_count, lead)) {
+            picker.skip_quiets();
+            continue;
+        }
+
         let (captured, bucket) = (board.piece_at(mv.to()), threats.bucket(mv));
-        let quiet = QuietIndex::new(board, bucket, mv);
+        let (quiet, is_quiet) = (QuietIndex::new(board, bucket, mv), captured.is_none());
         let history_score = match captured {
             Some(victim) => w.history.capture(board.landing_piece(mv), mv.to(), victim.kind()),
             None => w.history.quiet_score(&previous, quiet),
         };
-        let (is_quiet, gives_check) = (captured.is_none(), board.gives_check_with(&threats.checks, mv));
-        let mut reduction = w.logarithmic_reduction(depth, move_count)
-            + params.reduction_base()
-            + params.reduction_not_improving() * i32::from(!improving);
-
-        // Step 13. Pruning at shallow depth, once some move is known not to be mated.
-        if !takes_all && !is_loss(best_value) {
-            // Late move pruning: after this many moves, the quiet ones that are left are not tried.
-            let lmp_threshold = late_move_base + params.late_move_per_depth_squared() * depth * depth;
-            if move_count >= lmp_threshold >> (4 + i32::from(!N::ROOT && !improving)) {
-                picker.skip_quiets();
+        let class = match score {
+            Some(score) => MoveClass::Quiet { score },
+            None if !is_quiet => {
+                let is_recapture = parent.current_move.is_some_and(|last| last.to() == mv.to());
+                MoveClass::Capture { history_score, is_recapture }
             }
-
-            let lmr_depth = depth - 1 - reduction / ONE_PLY;
-            let see_margin = if !is_quiet || gives_check {
-                // Futility pruning for captures: the piece taken would not close the gap.
-                let gain = captured.map_or(0, |victim| capture_value(victim.kind()))
-                    + params.capture_futility_per_history() * history_score / 1024;
-                let margin = params.capture_futility_base() + params.capture_futility_per_depth() * lmr_depth;
-                if !gives_check && !in_check && lmr_depth < 7 && static_eval + gain + margin <= alpha {
-                    continue;
-                }
-                // The move's history decides up to about half of what it may lose.
-                let limit = params.capture_see_history_limit() * depth;
-                params.capture_see_per_depth() * depth + (history_score / params.history_per_see()).clamp(-limit, limit)
-            } else {
-                // History pruning: this quiet move has kept failing in such positions.
-                if history_score < -params.history_pruning_per_depth() * depth {
-                    continue;
-                }
-
-                // Futility pruning: a quiet move will not close this gap.
-                let lmr_depth = lmr_depth + history_score / params.history_per_pruning_ply();
-                let futility_value = static_eval
-                    + futility_base
-                    + params.futility_per_depth() * lmr_depth
-                    + params.futility_promotion() * i32::from(mv.is_promotion());
-                if !in_check && lmr_depth < 10 && futility_value <= alpha {
-                    best_value = best_value.max(futility_value);
-                    // The quiet moves that are left have worse histories, and so are more futile still.
-                    if move_count > 3 && !mv.is_promotion() {
-                        picker.skip_quiets();
-                    }
-                    continue;
-                }
-                params.quiet_see_per_depth_squared() * lmr_depth.max(0).pow(2)
-            };
-
-            // SEE pruning: the move loses more material than this depth could win back.
-            if !bucket.is_safe(mv) && !picker.see_ge(simd, board, mv, -see_margin) {
+            None if in_check => MoveClass::Evasion { history_score },
+            None => MoveClass::Killer,
+        };
+        if prunes {
+            let gives_check = board.gives_check_with(&threats.checks, mv);
+            let gain = captured.map_or(0, |victim| capture_value(victim.kind()))
+                + params.futility_promotion() * i32::from(mv.is_promotion() && !gives_check);
+            let lead = if in_check { 0 } else { lead + gain };
+            let Some(margin) = late_moves.see_margin(class, gives_check, depth, lead) else { continue };
+            if !bucket.is_safe(mv) && !picker.see_ge(simd, board, mv, -margin) {
                 continue;
             }
         }
 
-        // Step 14. Extensions, up to twice the root depth so that they cannot explode.
+        // Step 13. Extensions, up to twice the root depth so that they cannot explode.
         let mut new_depth = depth - 1;
         if !N::ROOT
             && (ply as i32) < 2 * w.root.depth
@@ -330,7 +297,7 @@ fn search_node<N: NodeType>(
             }
         }
 
-        // Step 15. Make the move.
+        // Step 14. Make the move.
         picker.prefetch(simd, &w.tt, board, mv);
         let nodes_before = w.nodes;
         let mut child = board.copy_for_move();
@@ -340,40 +307,9 @@ fn search_node<N: NodeType>(
 
         let mut value = -INFINITE;
         if depth >= 2 && move_count > 1 {
-            // Step 16. Late move reductions. Reduce more at a cut node, and if the children had many cutoffs.
-            reduction += params.reduction_cut_node() * i32::from(cut_node);
-            reduction += params.reduction_many_cutoffs() * i32::from(w.stack[ply + 1].cutoff_count > 2);
-
-            // Reduce a quiet move more when the evaluation is far below alpha, or the TT move is a capture.
-            if is_quiet && !in_check {
-                reduction += params.reduction_per_gap() * (alpha - static_eval).clamp(-200, 400) / 16;
-            }
-            reduction += params.reduction_tt_capture() * i32::from(is_quiet && tt_capture);
-
-            // Reduce less on the PV and where it has been, the more so if the TT's entry is above alpha or deep.
-            let tt_support = i32::from(tt.value != NO_VALUE && tt.value > alpha) + i32::from(tt.depth >= depth);
-            reduction -= (params.reduction_tt_pv() + params.reduction_tt_pv_support() * tt_support) * i32::from(tt_pv);
-            reduction -= params.reduction_pv() * i32::from(N::PV);
-
-            // Flatten the curve for late moves, of which shogi has many, and follow the history score and the killer.
-            reduction -= params.reduction_per_move() * move_count.min(40);
-            reduction -= params.reduction_per_history() * history_score / 1024;
-            reduction -= params.reduction_killer() * i32::from(Some(mv) == w.stack[ply].killer);
-
-            // Reduce forcing moves less: captures, checks, moves beside the enemy king, and quiet ones that attack a piece.
-            reduction -= params.reduction_capture() * i32::from(!is_quiet);
-            if gives_check {
-                reduction -= params.reduction_check();
-            } else {
-                reduction -= params.reduction_near_king() * i32::from(lands_beside_king(board, mv, !us));
-                let threat = if mv.is_drop() { params.reduction_threat() } else { params.reduction_board_threat() };
-                reduction -= threat * i32::from(is_quiet && attacks_a_piece(board, mv));
-            }
-            // Likewise a defensive drop beside our own king.
-            let guards_king = mv.is_drop() && !in_check && lands_beside_king(board, mv, us);
-            reduction -= params.reduction_guard() * i32::from(guards_king);
-
-            let reduced_depth = (new_depth - reduction / ONE_PLY).min(new_depth + i32::from(N::PV)).max(0);
+            // Step 15. Late move reductions.
+            let reduction = late_moves.reduction(class, depth, move_count);
+            let reduced_depth = (new_depth - reduction).min(new_depth + i32::from(N::PV)).max(0);
             w.stack[ply].reduction = new_depth - reduced_depth;
             value = zero_window(w, &child, alpha, reduced_depth, ply, true);
             w.stack[ply].reduction = 0;
@@ -391,11 +327,11 @@ fn search_node<N: NodeType>(
                 }
             }
         } else if !N::PV || move_count > 1 {
-            // Step 17. A zero-window search at full depth, where LMR does not apply.
+            // Step 16. A zero-window search at full depth, where LMR does not apply.
             value = zero_window(w, &child, alpha, new_depth, ply, !cut_node);
         }
 
-        // Step 18. The full window, for a PV node's first move and for any that beat alpha.
+        // Step 17. The full window, for a PV node's first move and for any that beat alpha.
         if N::PV && (move_count == 1 || value > alpha) {
             // A known mate does not fall into quiescence, which tries no drops and so could not follow it.
             if Some(mv) == tt_move && tt.value != NO_VALUE && is_decisive(tt.value) {
@@ -409,9 +345,8 @@ fn search_node<N: NodeType>(
             return 0;
         }
 
-        // Step 19. A new best move. At the root, the mate solver checks it first.
-        if N::ROOT {
-            let index = w.root.index_of(mv);
+        // Step 18. A new best move. At the root, the mate solver checks it first.
+        if let Some(index) = root_index {
             if move_count == 1 || value > alpha {
                 value = defend(w, &child, index, value);
             }
@@ -424,7 +359,6 @@ fn search_node<N: NodeType>(
                 w.update_pv(ply, mv);
             }
             if value >= beta {
-                w.stack[ply].cutoff_count += 1;
                 break;
             }
             alpha = value;
@@ -439,7 +373,7 @@ fn search_node<N: NodeType>(
         }
     }
 
-    // Step 20. Mate. Shogi has no stalemate, so no legal move loses, in check or not. A futile node has not seen all its
+    // Step 19. Mate. Shogi has no stalemate, so no legal move loses, in check or not. A futile node has not seen all its
     // moves, and its value stands for the rest.
     if is_futile {
         best_value = best_value.max(futile_value);
@@ -447,7 +381,7 @@ fn search_node<N: NodeType>(
         return if excluded.is_some() { alpha } else { mated_in(ply) };
     }
 
-    // Step 21. History updates.
+    // Step 20. History updates.
     if let Some(mv) = best_move {
         // A bonus for the best move and a malus for the others, both larger if the evaluation did not foresee it.
         let history_depth = depth + i32::from(static_eval <= alpha);
@@ -484,7 +418,7 @@ fn search_node<N: NodeType>(
         best_value = (best_value * depth + beta) / (depth + 1);
     }
 
-    // Step 22. TT store, unless moves were left out by a singular search, MultiPV or `searchmoves`.
+    // Step 21. TT store, unless moves were left out by a singular search, MultiPV or `searchmoves`.
     if excluded.is_none() && !(N::ROOT && (w.root.pv_index > 0 || !w.task.moves.is_empty())) {
         let bound = match best_move {
             _ if best_value >= beta => Bound::Lower,
@@ -548,16 +482,4 @@ fn probcut(
             None
         },
     )
-}
-
-#[inline(always)]
-fn lands_beside_king(board: &Board, mv: Move, color: Color) -> bool {
-    board.king(color).is_some_and(|king| attacks::king(king).contains(mv.to()))
-}
-
-/// Whether the piece attacks more than a pawn from where it lands.
-#[inline(always)]
-fn attacks_a_piece(board: &Board, mv: Move) -> bool {
-    let targets = board.pieces(!board.side_to_move()) & !board.group(Group::Pawns);
-    (attacks::of(board.landing_piece(mv), mv.to(), board.occupied()) & targets).any()
 }

@@ -55,9 +55,9 @@ impl RootMoves {
         self.moves[range].sort_by_key(|root| Reverse(root.value));
     }
 
-    /// Where a move of the line being searched is in the list.
-    pub fn index_of(&self, mv: Move) -> usize {
-        (self.pv_index..self.moves.len()).find(|&at| self.moves[at].mv == mv).expect("the root searches its own moves")
+    /// Where a move is in the list, unless `searchmoves` or an earlier MultiPV line leaves it out.
+    pub fn index_of(&self, mv: Move) -> Option<usize> {
+        (self.pv_index..self.moves.len()).find(|&at| self.moves[at].mv == mv)
     }
 
     /// Takes the result of the move at `index`, the `move_count`th that the root has tried in this window.

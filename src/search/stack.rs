@@ -28,8 +28,6 @@ pub(super) struct StackEntry {
     /// The move that a singular search leaves out.
     pub excluded: Option<Move>,
     pub move_count: i32,
-    /// Beta cutoffs at this ply under the current grandparent.
-    pub cutoff_count: i32,
 }
 
 /// Indexed by ply.
@@ -47,7 +45,6 @@ impl Stack {
             killer: None,
             excluded: None,
             move_count: 0,
-            cutoff_count: 0,
         };
         Self([blank; _])
     }

@@ -54,6 +54,11 @@ impl PieceTo {
     }
 
     #[inline(always)]
+    pub fn square(self) -> Option<Square> {
+        Square::from_index(self.index() % Square::COUNT).filter(|_| self != Self::NONE)
+    }
+
+    #[inline(always)]
     pub fn index(self) -> usize {
         self.0.into()
     }

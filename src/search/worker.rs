@@ -70,8 +70,6 @@ pub(super) struct Worker<'a, S> {
     pub stack: Stack,
     /// The triangular PV table: the principal variation from each ply.
     pub pv: Vec<ArrayVec<Move, MAX_PLY>>,
-    /// 1024 times the natural logarithm of each small number, for late move reductions.
-    logarithms: [u32; 256],
 }
 
 impl<'a, S: Simd> Worker<'a, S> {
@@ -110,20 +108,12 @@ impl<'a, S: Simd> Worker<'a, S> {
             root: RootMoves::new(task.root_moves()),
             stack: Stack::new(),
             pv: vec![ArrayVec::new(); MAX_PLY + 2],
-            logarithms: std::array::from_fn(|n| (1024.0 * (n.max(1) as f64).ln()).round() as u32),
         }
     }
 
     #[inline(always)]
     pub fn scorer<'b>(&'b self, previous: &'b PreviousMoves, threats: &'b Threats) -> MoveScorer<'b> {
         MoveScorer { history: self.history, previous, threats, params: &self.params, promotions: self.promotions }
-    }
-
-    /// The part of a late move reduction that grows with the logarithms of these two, in 1024ths of a ply.
-    #[inline(always)]
-    pub fn logarithmic_reduction(&self, depth: i32, move_count: i32) -> i32 {
-        let ln = |n: i32| self.logarithms[n.cast_unsigned().min(255) as usize];
-        (ln(depth) * ln(move_count) / 1024 * self.params.reduction_scale().cast_unsigned() / 1024).cast_signed()
     }
 
     /// Copy-make: `board` is a copy of the node's own. It counts a node, and now and then checks the limits.

@@ -118,6 +118,29 @@ impl Bitboard {
         Self((self.0 << 9 | self.0 >> 9) & Self::ALL.0)
     }
 
+    /// Each square moved one file to Black's left.
+    #[inline(always)]
+    pub fn left(self) -> Self {
+        Self((self.0 << 9) & Self::ALL.0)
+    }
+
+    #[inline(always)]
+    pub fn right(self) -> Self {
+        Self(self.0 >> 9)
+    }
+
+    /// What silvers of `color` on these squares attack.
+    #[inline(always)]
+    pub fn silver_steps(self, color: Color) -> Self {
+        self.advanced(color) | (self.advanced(color) | self.advanced(!color)).beside()
+    }
+
+    /// Likewise golds.
+    #[inline(always)]
+    pub fn gold_steps(self, color: Color) -> Self {
+        self.advanced(color) | self.advanced(!color) | (self.advanced(color) | self).beside()
+    }
+
     /// Its two words laid over each other. A set that spans at most 64 squares loses nothing.
     #[inline(always)]
     pub fn folded(self) -> u64 {
