@@ -31,7 +31,7 @@ impl Board {
         let knights = own(Group::Knights).advanced(color).advanced(color);
         add(knights.left());
         add(knights.right());
-        let by_knight = add(own(Group::Lances).lance_fill(color, !occupied));
+        let by_minor = add(own(Group::Lances).lance_fill(color, !occupied));
         add((straight | silvers).advanced(color));
         add(straight.advanced(!color));
         for squares in [(diagonal | golds).advanced(color), straight, diagonal.advanced(!color)] {
@@ -44,8 +44,8 @@ impl Board {
         for from in own(Group::Rooks) {
             add(attacks::rook(from, occupied));
         }
-        let by_general = by_knight | silvers.silver_steps(color) | golds.gold_steps(color);
-        Control { twice, by_at_most: [by_pawn, by_knight, by_general] }
+        let by_general = by_minor | silvers.silver_steps(color) | golds.gold_steps(color);
+        Control { twice, by_at_most: [by_pawn, by_minor, by_general] }
     }
 }
 

@@ -208,12 +208,11 @@ mod tests {
                 MoveScorer { history: &history, previous: &previous, threats: &threats, params: &params, promotions };
             let tt_move = random.choose(&legal).filter(|_| random.below(2) == 0);
             killer = random.choose(&legal).filter(|_| random.below(2) == 0).or(killer);
+            let is_listed = |mv| !board.in_check() && !board.is_capture(mv) && ![tt_move, killer].contains(&Some(mv));
             for (checks_only, skip_after) in [(false, usize::MAX), (true, usize::MAX), (false, 1 + random.below(8))] {
                 let (mut picker, mut given) = (MovePicker::new(tt_move, killer, checks_only), Vec::new());
                 while let Some((mv, score)) = picker.next(Scalar, &board, scorer) {
-                    let is_listed =
-                        !board.in_check() && !board.is_capture(mv) && ![tt_move, killer].contains(&Some(mv));
-                    assert_eq!(score.is_some(), is_listed, "{mv} in {board:?}");
+                    assert_eq!(score.is_some(), is_listed(mv), "{mv} in {board:?}");
                     given.push(mv);
                     if score.is_some() && given.len() >= skip_after {
                         picker.skip_quiets();
@@ -229,7 +228,6 @@ mod tests {
                         (true, _) => true,
                         (false, true) => is_safe_check || [tt_move, killer].contains(&Some(mv)),
                         (false, false) => {
-                            let is_listed = |mv| !board.is_capture(mv) && ![tt_move, killer].contains(&Some(mv));
                             let last = given.iter().skip(skip_after - 1).find(|&&mv| is_listed(mv));
                             let is_early = given.iter().take(skip_after).any(|&early| early == mv);
                             !is_listed(mv) || is_early || last.is_none_or(|&last| last == mv)

@@ -103,8 +103,9 @@ impl MoveScorer<'_> {
     /// The quiet checks that lose no material.
     #[inline(always)]
     pub fn score_safe_checks<S: Simd>(self, simd: S, board: &Board, list: &mut ScoredMoves) {
-        /// What a [`QuietScorer`] usually adds to the history of one. So few moves would not repay its cost.
-        const SAFE_CHECK: i32 = 34_000;
+        /// What the other terms of a [`QuietScorer`] usually add. So few moves would not repay its cost.
+        const OTHER_TERMS: i32 = 12_400;
+        let bonus = self.params.order_check() + self.params.order_safe_check() + OTHER_TERMS;
         simd.run(
             #[inline(always)]
             move || {
@@ -121,7 +122,7 @@ impl MoveScorer<'_> {
                     #[inline(always)]
                     |mv| {
                         let quiet = QuietIndex::new(board, self.threats.bucket(mv), mv);
-                        self.history.quiet_score(self.previous, quiet) + SAFE_CHECK
+                        self.history.quiet_score(self.previous, quiet) + bonus
                     },
                 );
             },
@@ -165,18 +166,21 @@ mod tests {
         let (here, value) = (prospects.by_kind[kind], piece_value(board.moved_piece(mv).kind()));
         let steps = |from: Square| i32::from(from.file().abs_diff(to.file()).max(from.rank().abs_diff(to.rank())));
         let near = |square: Option<Square>, reach: i32| square.map_or(0, |square| (reach - steps(square)).max(0));
-        let on = |squares: Bitboard, bonus: i32| if squares.contains(to) { bonus } else { 0 };
         let at_stake = prospects.en_prise.into_iter().map(|square| piece_value(board.occupant(square).kind())).max();
         let (losing, escapes) = match mv.origin() {
             Origin::Board(from) => (here.losing_moves, prospects.en_prise.contains(from)),
             Origin::Hand(_) => (here.losing_drops, false),
         };
-        history.main(quiet)
-            + previous.iter().map(|&earlier| history.continuation(earlier).get(quiet)).sum::<i32>()
-            + near(board.king(!us), 5) * params.order_near_their_king()
-            + near(board.king(us), 5) * params.order_near_our_king()
-            + near(previous[0].square(), 4) * params.order_near_last_move()
-            - at_stake.unwrap_or(0) * params.order_at_stake()
+        // A drop's terms are each rounded to whole units, and a board move's only in their sum.
+        let whole = |score: i32| score - score.rem_euclid(SCORE_UNIT);
+        let term = |score: i32| if mv.is_drop() { whole(score) } else { score };
+        let on = |squares: Bitboard, bonus: i32| if squares.contains(to) { term(bonus) } else { 0 };
+        let sum = term(history.main(quiet))
+            + previous.iter().map(|&earlier| term(history.continuation(earlier).get(quiet))).sum::<i32>()
+            + near(board.king(!us), 5) * whole(params.order_near_their_king())
+            + near(board.king(us), 5) * whole(params.order_near_our_king())
+            + near(previous[0].square(), 4) * whole(params.order_near_last_move())
+            - whole(at_stake.unwrap_or(0) * params.order_at_stake())
             + i32::from(escapes) * value * params.order_escape()
             + i32::from(mv.is_promotion()) * params.order_promotion()
             - on(losing, value * params.order_loss())
@@ -184,7 +188,8 @@ mod tests {
             + on(here.attacks_better, params.order_attack_better())
             + on(here.defends, params.order_defence())
             + on(threats.checks[kind], params.order_check())
-            + on(threats.checks[kind] & !losing, params.order_safe_check())
+            + on(threats.checks[kind] & !losing, params.order_safe_check());
+        whole(sum)
     }
 
     #[test]
@@ -222,9 +227,7 @@ mod tests {
                     assert!(given.is_sorted_by(|a, b| a.1 >= b.1) && given.len() == expected.len(), "{board:?}");
                     assert!(expected.iter().all(|&mv| given.iter().any(|given| given.0 == mv)), "{board:?}");
                     for &(mv, score) in &given {
-                        // Each term may be rounded down by itself.
-                        let error = plain_score(&board, scorer, mv) - score;
-                        assert!((-SCORE_UNIT..20 * SCORE_UNIT).contains(&error), "{mv} by {error} in {board:?}");
+                        assert_eq!(score, plain_score(&board, scorer, mv), "{mv} in {board:?}");
                     }
                 }
             }

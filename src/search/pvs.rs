@@ -6,6 +6,7 @@ use super::history::QuietIndex;
 use super::late_moves::{LateMoves, MoveClass, Node};
 use super::mate_watch::defend;
 use super::move_picker::{CapturePicker, MovePicker};
+use super::move_scorer::MoveScorer;
 use super::node_type::{NodeType, NonPv, Pv};
 use super::outlined::{legal_move, see_ge};
 use super::params::ONE_PLY;
@@ -220,13 +221,9 @@ fn search_node<N: NodeType>(
 
     // Step 11. The move loop.
     let may_prune = !N::ROOT || (params.prunes_root() && w.task.multi_pv == 1 && w.task.moves.is_empty());
-    loop {
-        let mut scorer = w.scorer(&previous, &threats);
-        if N::ROOT && !w.task.moves.is_empty() {
-            // `searchmoves` may name a move that declines to promote.
-            scorer.promotions = Promotions::Optional;
-        }
-        let Some((mv, score)) = picker.next(simd, board, scorer) else { break };
+    // `searchmoves` may name a move that declines to promote.
+    let promotions = if N::ROOT && !w.task.moves.is_empty() { Promotions::Optional } else { w.task.promotions };
+    while let Some((mv, score)) = picker.next(simd, board, MoveScorer { promotions, ..w.scorer(&previous, &threats) }) {
         let root_index = if N::ROOT { w.root.index_of(mv) } else { None };
         if Some(mv) == excluded || (N::ROOT && root_index.is_none()) {
             continue;
@@ -235,8 +232,8 @@ fn search_node<N: NodeType>(
 
         // Step 12. Pruning at shallow depth, once some move is known not to be mated.
         let prunes = may_prune && !is_loss(best_value);
-        let lead = if in_check { 0 } else { static_eval - alpha };
-        if prunes && score.is_some_and(|score| score < late_moves.least_quiet_score(depth, move_count, lead)) {
+        let lead_after = |gain: Value| if in_check { 0 } else { static_eval + gain - alpha };
+        if prunes && score.is_some_and(|score| score < late_moves.least_quiet_score(depth, move_count, lead_after(0))) {
             picker.skip_quiets();
             continue;
         }
@@ -260,8 +257,7 @@ fn search_node<N: NodeType>(
             let gives_check = board.gives_check_with(&threats.checks, mv);
             let gain = captured.map_or(0, |victim| capture_value(victim.kind()))
                 + params.futility_promotion() * i32::from(mv.is_promotion() && !gives_check);
-            let lead = if in_check { 0 } else { lead + gain };
-            let Some(margin) = late_moves.see_margin(class, gives_check, depth, lead) else { continue };
+            let Some(margin) = late_moves.see_margin(class, gives_check, depth, lead_after(gain)) else { continue };
             if !bucket.is_safe(mv) && !picker.see_ge(simd, board, mv, -margin) {
                 continue;
             }

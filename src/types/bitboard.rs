@@ -115,7 +115,7 @@ impl Bitboard {
     /// Each square moved one file to the left and to the right.
     #[inline(always)]
     pub fn beside(self) -> Self {
-        Self((self.0 << 9 | self.0 >> 9) & Self::ALL.0)
+        self.left() | self.right()
     }
 
     /// Each square moved one file to Black's left.
