@@ -110,7 +110,7 @@ impl Board {
     }
 
     #[inline(always)]
-    fn discovers_check(&self, mv: Move) -> bool {
+    pub fn discovers_check(&self, mv: Move) -> bool {
         let candidates = self.discovered_check_candidates();
         candidates.any()
             && matches!((mv.origin(), self.king(!self.side)), (Origin::Board(from), Some(king))

@@ -64,7 +64,7 @@ impl LateMoves {
     }
 
     /// SEE pruning: how much material a move may lose, or `None` if it is futile even when it loses none. Here the `lead`
-    /// includes what the move gains.
+    /// includes what the move gains. Its merit sums what speaks for it: below zero it is futile, and the margin grows with the square.
     #[inline(always)]
     pub fn see_margin(&self, class: MoveClass, gives_check: bool, depth: i32, lead: Value) -> Option<Value> {
         let params = &self.params;

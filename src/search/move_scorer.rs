@@ -171,6 +171,10 @@ mod tests {
             Origin::Board(from) => (here.losing_moves, prospects.en_prise.contains(from)),
             Origin::Hand(_) => (here.losing_drops, false),
         };
+        let (losing, checks) = match board.after(mv).checkers().into_iter().any(|checker| checker != to) {
+            true => (Bitboard::EMPTY, Bitboard::single(to)),
+            false => (losing, threats.checks[kind]),
+        };
         // A drop's terms are each rounded to whole units, and a board move's only in their sum.
         let whole = |score: i32| score - score.rem_euclid(SCORE_UNIT);
         let term = |score: i32| if mv.is_drop() { whole(score) } else { score };
@@ -187,8 +191,8 @@ mod tests {
             + on(here.attacks & !losing, params.order_attack())
             + on(here.attacks_better, params.order_attack_better())
             + on(here.defends, params.order_defence())
-            + on(threats.checks[kind], params.order_check())
-            + on(threats.checks[kind] & !losing, params.order_safe_check());
+            + on(checks, params.order_check())
+            + on(checks & !losing, params.order_safe_check());
         whole(sum)
     }
 
@@ -198,8 +202,11 @@ mod tests {
             (Random::new(1), bytemuck::zeroed_box::<Histories>(), Params::default());
         let previous = [3, 17, 40]
             .map(|at| PieceTo::new(Piece::new(Color::Black, PieceKind::ALL[at % 14]), Square::from_index(at).unwrap()));
-        let starts =
-            ["R8/2K1S1SSk/4B4/9/9/9/9/9/1L1L1L3 b RBGSNLP3g3n17p 1", "4k4/9/4p4/9/9/9/4P4/9/4K4 w 2G2NLrb2s2l 1"];
+        let starts = [
+            "R8/2K1S1SSk/4B4/9/9/9/9/9/1L1L1L3 b RBGSNLP3g3n17p 1",
+            "4k4/9/4p4/9/9/9/4P4/9/4K4 w 2G2NLrb2s2l 1",
+            "4k4/9/g8/4S4/9/9/4R4/9/4K4 b - 1",
+        ];
         for mut position in starts.repeat(4).into_iter().map(|sfen| sfen.parse::<Position>().unwrap()) {
             while let Some(mv) = random.choose(&position.legal_moves()).filter(|_| position.ply() < 40) {
                 let (board, mut expected) = (*position.board(), MoveList::new());

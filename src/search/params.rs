@@ -79,7 +79,8 @@ impl Params {
     }
 }
 
-// Margins are values, and reductions are in 1024ths of a ply. Those named `order_` or `quiet_` are scores of moves.
+// Margins are values, and reductions are in 1024ths of a ply. Those named `order_` or `quiet_` are scores of moves,
+// but `order_loss`, `order_escape`, `order_at_stake` and `order_interposition` multiply a piece's value.
 params! {
     aspiration_window: 40, 5, 80;
 

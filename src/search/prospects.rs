@@ -14,15 +14,15 @@ pub(super) struct KindProspects {
     pub losing_drops: Bitboard,
     /// Attack more than a pawn. A bishop or a rook attacks much, so there only its like or an undefended piece counts.
     pub attacks: Bitboard,
-    /// Attack a piece that is worth more, pawns apart.
+    /// Attack a piece of a higher class: pawns, then lances and knights, then generals, then major pieces.
     pub attacks_better: Bitboard,
-    /// Defend a hanging piece, or an attacked square that only its king defends. Sliders and the king are left out.
+    /// Defend a hanging piece other than a pawn, or an attacked square that only its king defends. Sliders and the king are left out.
     pub defends: Bitboard,
 }
 
 pub(super) struct Prospects {
     pub by_kind: [KindProspects; PieceKind::COUNT],
-    /// Our pieces that are attacked, and are undefended or worth more than an attacker.
+    /// Our pieces that are attacked, and are undefended or of a higher class than an attacker.
     pub en_prise: Bitboard,
 }
 

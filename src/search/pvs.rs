@@ -13,11 +13,11 @@ use super::params::ONE_PLY;
 use super::qsearch::{probe_mate_in_one, qsearch};
 use super::threats::{ThreatBucket, Threats};
 use super::tt::{Bound, DEPTH_UNSEARCHED, TtEntry};
-use super::value::{NO_VALUE, is_estimate};
+use super::value::{NO_VALUE, allows_pruning, is_estimate};
 use super::worker::Worker;
 use crate::board::{Board, Promotions, capture_value};
 use crate::simd::Simd;
-use crate::types::score::{INFINITE, MAX_PLY, is_decisive, is_loss, mate_in, mated_in};
+use crate::types::score::{INFINITE, MAX_PLY, is_decisive, mate_in, mated_in};
 use crate::types::{Move, Value};
 
 const SINGULAR_DEPTH: i32 = 6;
@@ -202,8 +202,8 @@ fn search_node<N: NodeType>(
         depth -= 1;
     }
 
-    // Futility pruning of a whole node: this far behind, hardly any quiet move but a safe check reaches alpha, so the
-    // rest are not even generated. The more pieces both sides hold, the further one quiet move can shift the value.
+    // Step 11. Futility pruning of a whole node: this far behind, hardly any quiet move but a safe check reaches alpha, so
+    // the rest are not even generated. The more pieces both sides hold, the further one quiet move can shift the value.
     let in_hands = (board.hand(us).piece_count() + board.hand(!us).piece_count()).min(16) as i32;
     let futile_value = static_eval
         + params.futility_base()
@@ -219,10 +219,10 @@ fn search_node<N: NodeType>(
     let mut captures_searched = ArrayVec::<Move, MOST_PENALISED>::new();
     let (mut best_value, mut best_move, mut move_count) = (-INFINITE, None, 0);
 
-    // Step 11. The move loop.
+    // Step 12. The move loop.
     let may_prune = !N::ROOT || (params.prunes_root() && w.task.multi_pv == 1 && w.task.moves.is_empty());
     // `searchmoves` may name a move that declines to promote.
-    let promotions = if N::ROOT && !w.task.moves.is_empty() { Promotions::Optional } else { w.task.promotions };
+    let promotions = if N::ROOT && !w.task.moves.is_empty() { Promotions::Optional } else { w.promotions };
     while let Some((mv, score)) = picker.next(simd, board, MoveScorer { promotions, ..w.scorer(&previous, &threats) }) {
         let root_index = if N::ROOT { w.root.index_of(mv) } else { None };
         if Some(mv) == excluded || (N::ROOT && root_index.is_none()) {
@@ -230,8 +230,8 @@ fn search_node<N: NodeType>(
         }
         move_count += 1;
 
-        // Step 12. Pruning at shallow depth, once some move is known not to be mated.
-        let prunes = may_prune && !is_loss(best_value);
+        // Step 13. Pruning, which eases with depth.
+        let prunes = may_prune && allows_pruning(best_value);
         let lead_after = |gain: Value| if in_check { 0 } else { static_eval + gain - alpha };
         if prunes && score.is_some_and(|score| score < late_moves.least_quiet_score(depth, move_count, lead_after(0))) {
             picker.skip_quiets();
@@ -263,7 +263,7 @@ fn search_node<N: NodeType>(
             }
         }
 
-        // Step 13. Extensions, up to twice the root depth so that they cannot explode.
+        // Step 14. Extensions, up to twice the root depth so that they cannot explode.
         let mut new_depth = depth - 1;
         if !N::ROOT
             && (ply as i32) < 2 * w.root.depth
@@ -293,7 +293,7 @@ fn search_node<N: NodeType>(
             }
         }
 
-        // Step 14. Make the move.
+        // Step 15. Make the move.
         picker.prefetch(simd, &w.tt, board, mv);
         let nodes_before = w.nodes;
         let mut child = board.copy_for_move();
@@ -303,7 +303,7 @@ fn search_node<N: NodeType>(
 
         let mut value = -INFINITE;
         if depth >= 2 && move_count > 1 {
-            // Step 15. Late move reductions.
+            // Step 16. Late move reductions.
             let reduction = late_moves.reduction(class, depth, move_count);
             let reduced_depth = (new_depth - reduction).min(new_depth + i32::from(N::PV)).max(0);
             w.stack[ply].reduction = new_depth - reduced_depth;
@@ -323,11 +323,11 @@ fn search_node<N: NodeType>(
                 }
             }
         } else if !N::PV || move_count > 1 {
-            // Step 16. A zero-window search at full depth, where LMR does not apply.
+            // Step 17. A zero-window search at full depth, where LMR does not apply.
             value = zero_window(w, &child, alpha, new_depth, ply, !cut_node);
         }
 
-        // Step 17. The full window, for a PV node's first move and for any that beat alpha.
+        // Step 18. The full window, for a PV node's first move and for any that beat alpha.
         if N::PV && (move_count == 1 || value > alpha) {
             // A known mate does not fall into quiescence, which tries no drops and so could not follow it.
             if Some(mv) == tt_move && tt.value != NO_VALUE && is_decisive(tt.value) {
@@ -341,7 +341,7 @@ fn search_node<N: NodeType>(
             return 0;
         }
 
-        // Step 18. A new best move. At the root, the mate solver checks it first.
+        // Step 19. A new best move. At the root, the mate solver checks it first.
         if let Some(index) = root_index {
             if move_count == 1 || value > alpha {
                 value = defend(w, &child, index, value);
@@ -369,7 +369,7 @@ fn search_node<N: NodeType>(
         }
     }
 
-    // Step 19. Mate. Shogi has no stalemate, so no legal move loses, in check or not. A futile node has not seen all its
+    // Step 20. Mate. Shogi has no stalemate, so no legal move loses, in check or not. A futile node has not seen all its
     // moves, and its value stands for the rest.
     if is_futile {
         best_value = best_value.max(futile_value);
@@ -377,7 +377,7 @@ fn search_node<N: NodeType>(
         return if excluded.is_some() { alpha } else { mated_in(ply) };
     }
 
-    // Step 20. History updates.
+    // Step 21. History updates.
     if let Some(mv) = best_move {
         // A bonus for the best move and a malus for the others, both larger if the evaluation did not foresee it.
         let history_depth = depth + i32::from(static_eval <= alpha);
@@ -414,7 +414,7 @@ fn search_node<N: NodeType>(
         best_value = (best_value * depth + beta) / (depth + 1);
     }
 
-    // Step 21. TT store, unless moves were left out by a singular search, MultiPV or `searchmoves`.
+    // Step 22. TT store, unless moves were left out by a singular search, MultiPV or `searchmoves`.
     if excluded.is_none() && !(N::ROOT && (w.root.pv_index > 0 || !w.task.moves.is_empty())) {
         let bound = match best_move {
             _ if best_value >= beta => Bound::Lower,

@@ -5,12 +5,12 @@ use super::node_type::NodeType;
 use super::outlined::{legal_move, mate_in_one, see_ge};
 use super::threats::Threats;
 use super::tt::{Bound, DEPTH_QS, TtEntry};
-use super::value::{NO_VALUE, is_estimate};
+use super::value::{NO_VALUE, allows_pruning, is_estimate};
 use super::worker::Worker;
 use crate::board::Board;
 use crate::eval::material_gain;
 use crate::simd::Simd;
-use crate::types::score::{INFINITE, MAX_PLY, is_loss, mate_in, mated_in};
+use crate::types::score::{INFINITE, MAX_PLY, mate_in, mated_in};
 use crate::types::{Move, Value};
 
 #[inline(always)]
@@ -80,7 +80,7 @@ fn qsearch_node<N: NodeType>(
 
     while let Some((mv, _)) = picker.next(simd, board, w.scorer(&previous, &Threats::NONE)) {
         move_count += 1;
-        if !is_loss(best_value) {
+        if allows_pruning(best_value) {
             // Evasion pruning: once one escapes mate, the quiet ones rarely do better. They come last.
             if !board.is_capture(mv) {
                 if Some(mv) == tt_move {

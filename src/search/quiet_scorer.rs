@@ -73,7 +73,11 @@ impl<'a> QuietScorer<'a> {
             + continuation(2);
 
         let (prospects, lands_on) = (&self.prospects.by_kind[kind], |set: Bitboard| i32::from(set.contains(to)));
-        let (loses, checks) = (lands_on(prospects.losing_moves), lands_on(self.threats.checks[kind]));
+        // After a discovered check, the opponent seldom has time to take the piece.
+        let (loses, checks) = match self.board.discovers_check(mv) {
+            true => (0, 1),
+            false => (lands_on(prospects.losing_moves), lands_on(self.threats.checks[kind])),
+        };
         let escapes = i32::from(self.prospects.en_prise.contains(from));
         history
             + i32::from(self.by_square[to]) * SCORE_UNIT

@@ -24,7 +24,7 @@ const SCOUT_BYTES: usize = 2 << 20;
 
 pub struct Searcher {
     evaluation: Evaluation,
-    data: ThreadData,
+    pub(super) data: ThreadData,
     /// Its place among the threads that share its correction history.
     place: usize,
 }

@@ -9,9 +9,13 @@ use crate::common::{mv, position, random_games};
 use crate::eval::Evaluation;
 use crate::eval::nnue::Network;
 use crate::mate::mate_in_one;
+use crate::search::node_type::Pv;
 use crate::search::textbook::{Method, search};
-use crate::search::{Params, STACK_SIZE, Searcher, Task, TranspositionTable};
-use crate::simd::Tier;
+use crate::search::tt::{DEPTH_UNSEARCHED, TtEntry};
+use crate::search::value::{NO_VALUE, SUPERIOR, is_estimate};
+use crate::search::worker::Worker;
+use crate::search::{Bound, Params, STACK_SIZE, Searcher, Signals, Task, TranspositionTable, pvs};
+use crate::simd::{Scalar, Tier};
 use crate::{Color, Conclusion, Decision, Engine, Event, Limits, Position, Score};
 
 /// It counts material, so that what the tests expect does not hang on a network.
@@ -99,6 +103,33 @@ fn a_short_search_prunes_the_root_unless_it_must_rank_or_choose_from_given_moves
             let (report, _) = search(&Task { depth: 4, params: Params::short(), ..Task::new(game.clone()) });
             assert!(game.legal_moves().contains(&report.lines[0].moves[0]), "{game:?}");
         }
+    };
+    std::thread::Builder::new().stack_size(STACK_SIZE).spawn(check).unwrap().join().unwrap();
+}
+
+#[test]
+fn pruning_does_not_make_an_inferior_repetition_look_forced() {
+    let check = || {
+        let task = Task::new(position("sfen 4k4/9/9/9/9/9/9/9/4K4 b p 1"));
+        let mut searcher = Searcher::new(Tier::Scalar, &Evaluation::Material).unwrap();
+        let (table, signals) = (TranspositionTable::new(1).unwrap(), Signals::new(1, None));
+        let mut worker = Worker::new(Scalar, &mut searcher.data, &task, &table, &signals, 0);
+        let mut board = *task.position.board();
+        for (ply, played) in ["5i5h", "P*4h", "5h4h", "5a5b", "4h5i"].into_iter().enumerate() {
+            worker.make_move(&mut board, mv(played), ply);
+        }
+
+        // White has given up its pawn, and the TT move returns to the first board without it.
+        let (mut child, back) = (board, mv("5b5a"));
+        worker.make_move(&mut child, back, 5);
+        assert_eq!(worker.terminal_value(&child, 6), Some(SUPERIOR));
+        worker.unmake_move();
+        let entry = TtEntry::new(Some(back), NO_VALUE, NO_VALUE, DEPTH_UNSEARCHED, Bound::None, false);
+        worker.tt.store(board.key(), 5, entry);
+
+        // So far below alpha, every other move is one to prune.
+        let value = pvs::search::<Pv>(&mut worker, &board, 5000, SUPERIOR, 1, 5, false);
+        assert!(is_estimate(value), "{value}");
     };
     std::thread::Builder::new().stack_size(STACK_SIZE).spawn(check).unwrap().join().unwrap();
 }

@@ -17,3 +17,9 @@ pub const SUPERIOR_SHOWN: Value = 30 * PAWN;
 pub(super) fn is_estimate(value: Value) -> bool {
     value.abs() <= EVAL_LIMIT
 }
+
+/// Whether a node with this best value so far may prune. A mate or an inferior repetition is forced only if no move avoids it.
+#[inline(always)]
+pub(super) fn allows_pruning(best_value: Value) -> bool {
+    best_value >= -EVAL_LIMIT
+}

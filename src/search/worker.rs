@@ -61,7 +61,7 @@ pub(super) struct Worker<'a, S> {
     /// Once this is set, every value that comes back is meaningless.
     pub stopped: bool,
 
-    promotions: Promotions,
+    pub promotions: Promotions,
     entering_king: EnteringKingRule,
     /// The ply at which the game is drawn by its move limit, or the search can go no deeper.
     pub max_ply: usize,
