@@ -28,6 +28,11 @@ fn engine(options: &[(&str, &str)]) -> Engine {
     engine
 }
 
+/// A test's own thread has too little stack for a [`Searcher`].
+fn on_search_stack(check: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new().stack_size(STACK_SIZE).spawn(check).unwrap().join().unwrap();
+}
+
 fn think(engine: &mut Engine, position: &Position, limits: Limits) -> Conclusion {
     engine.go(position, limits, |_| {}).unwrap().wait()
 }
@@ -85,7 +90,7 @@ fn every_tier_searches_the_same_nodes() {
             }
         }
     };
-    std::thread::Builder::new().stack_size(STACK_SIZE).spawn(compare).unwrap().join().unwrap();
+    on_search_stack(compare);
 }
 
 #[test]
@@ -104,7 +109,7 @@ fn a_short_search_prunes_the_root_unless_it_must_rank_or_choose_from_given_moves
             assert!(game.legal_moves().contains(&report.lines[0].moves[0]), "{game:?}");
         }
     };
-    std::thread::Builder::new().stack_size(STACK_SIZE).spawn(check).unwrap().join().unwrap();
+    on_search_stack(check);
 }
 
 #[test]
@@ -131,7 +136,7 @@ fn pruning_does_not_make_an_inferior_repetition_look_forced() {
         let value = pvs::search::<Pv>(&mut worker, &board, 5000, SUPERIOR, 1, 5, false);
         assert!(is_estimate(value), "{value}");
     };
-    std::thread::Builder::new().stack_size(STACK_SIZE).spawn(check).unwrap().join().unwrap();
+    on_search_stack(check);
 }
 
 /// Whether the side to move wins within `plies`, by trying everything.
