@@ -77,7 +77,7 @@ impl TimeManager {
     }
 }
 
-/// Scales the optimum time by best-move stability, the best move's share of the nodes, and a falling evaluation.
+/// Scales the optimum time by best-move stability, the best move's share of the nodes, a falling evaluation, and an uneven game.
 #[derive(Default)]
 struct SoftLimitScale {
     /// By thread: its best move, and for how many iterations in a row it has kept it.
@@ -102,10 +102,12 @@ impl SoftLimitScale {
 
         let by_thread = self.best_moves.iter().flatten().map(|&(_, kept)| (1.35 - 0.07 * f64::from(kept)).max(0.85));
         let best_move_stability = by_thread.clone().sum::<f64>() / by_thread.count() as f64;
-        let node_effort = 1.9 - 1.3 * report.effort;
+        let node_effort = 2.2 - 1.7 * report.effort;
         let falling_eval = (1.0 + f64::from(average - line.value) / 250.0).clamp(0.85, 1.5);
+        // An uneven game has fewer moves left to save time for.
+        let imbalance = 0.91 + f64::from(line.value.abs().min(800)) / 3200.0;
         // An iteration that starts runs on past the threshold, by about a third on average.
-        self.factor = Some(0.75 * best_move_stability * node_effort * falling_eval);
+        self.factor = Some(0.75 * best_move_stability * node_effort * falling_eval * imbalance);
     }
 }
 
@@ -123,6 +125,19 @@ mod tests {
         }
         scale.update(&Report { lines: vec![PvLine::of_move(mv, 9, 0, Bound::Exact)], is_complete: true, effort: 0.5 });
         scale.factor.unwrap()
+    }
+
+    #[test]
+    fn an_uneven_game_gets_more_time_whoever_leads_up_to_a_limit() {
+        let [even, ahead, behind, won] = [0, 800, -800, 20_000].map(|value| {
+            let (mut scale, mv) = (SoftLimitScale::default(), "7g7f".parse().unwrap());
+            scale.observe_best_move(0, mv);
+            let lines = vec![PvLine::of_move(mv, 9, value, Bound::Exact)];
+            scale.update(&Report { lines, is_complete: true, effort: 0.5 });
+            scale.factor.unwrap()
+        });
+        assert!((1.2..1.3).contains(&(ahead / even)), "{ahead} {even}");
+        assert_eq!((behind, won), (ahead, ahead));
     }
 
     #[test]

@@ -27,6 +27,7 @@ pub(super) struct Node {
     pub tt_pv: bool,
     pub cut_node: bool,
     pub improving: bool,
+    pub has_tt_move: bool,
     /// Both sides' pieces in hand, pawns apart.
     pub in_hands: i32,
 }
@@ -46,7 +47,9 @@ impl LateMoves {
             - params.quiet_improving() * i32::from(node.improving)
             - params.quiet_tt_pv() * i32::from(node.tt_pv);
         // Full hands make sharp play, where a shallow search misleads.
-        let reduction = params.reduction_base() + params.reduction_cut_node() * i32::from(node.cut_node)
+        let reduction = params.reduction_base()
+            + params.reduction_cut_node() * i32::from(node.cut_node)
+            + params.reduction_no_tt_move() * i32::from(!node.has_tt_move)
             - params.reduction_improving() * i32::from(node.improving)
             - params.reduction_tt_pv() * i32::from(node.tt_pv)
             - params.reduction_pv() * i32::from(node.is_pv)
@@ -140,7 +143,8 @@ mod tests {
 
     #[test]
     fn a_deep_enough_search_prunes_nothing() {
-        let node = Node { is_pv: false, tt_pv: false, cut_node: true, improving: false, in_hands: 0 };
+        let node =
+            Node { is_pv: false, tt_pv: false, cut_node: true, improving: false, has_tt_move: false, in_hands: 0 };
         let rules = LateMoves::new(Params::default(), node);
         // No score is below this, which is the least that the picker's keys can hold.
         assert!(rules.least_quiet_score(80, 500, -30_000) < -1 << 18);

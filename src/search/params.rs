@@ -82,7 +82,7 @@ impl Params {
 // Margins are values, and reductions are in 1024ths of a ply. Those named `order_` or `quiet_` are scores of moves,
 // but `order_loss`, `order_escape`, `order_at_stake` and `order_interposition` multiply a piece's value.
 params! {
-    aspiration_window: 40, 5, 80;
+    aspiration_window: 31, 5, 80;
 
     solver_attack_share: 48, 0, 128;
     solver_defence_share: 12, 0, 64;
@@ -94,24 +94,24 @@ params! {
     null_margin_per_depth: 20, 0, 60;
     null_reduction_base: 4798, 2048, 8192;
     null_reduction_per_depth: 340, 128, 640;
-    probcut_margin: 219, 60, 500;
+    probcut_margin: 192, 60, 500;
     tt_probcut_margin: 450, 100, 1200;
 
-    futility_base: 170, 0, 600;
+    futility_base: 200, 0, 600 => 170;
     futility_per_piece: 12, 0, 36;
     futility_per_depth: 30, 0, 150;
     futility_promotion: 200, 0, 600;
 
-    quiet_base: 12000, -10000, 30000;
+    quiet_base: 9800, -10000, 30000 => 12000;
     quiet_per_depth: 4900, 1000, 10000;
-    quiet_per_log_count: 6600, 0, 14000;
+    quiet_per_log_count: 6950, 0, 14000;
     quiet_per_lead: 50, 0, 120;
     quiet_improving: 3200, 0, 12000;
     quiet_cut_node: 3400, -4000, 12000;
     quiet_tt_pv: 5800, 0, 16000;
 
     merit_base: 1600, -2000, 5000;
-    merit_per_depth: 620, 100, 1500;
+    merit_per_depth: 670, 100, 1500;
     merit_per_lead: 89, 0, 250;
     merit_check: 3650, 0, 9000;
     merit_quiet: 350, -2000, 3000;
@@ -120,22 +120,23 @@ params! {
     merit_capture_history: 283, 0, 800;
     merit_evasion: -1570, -5000, 2000;
     merit_evasion_history: 560, 0, 1200;
-    see_per_merit_squared: 32, 8, 100;
+    see_per_merit_squared: 38, 8, 100 => 32;
     quiescence_futility: 257, 50, 700;
     quiescence_see: 134, 0, 600;
 
     singular_margin: 20, 6, 64;
-    double_extension_margin: 31, 0, 150;
-    deeper_margin: 53, 10, 200;
+    double_extension_margin: 41, 0, 150;
+    deeper_margin: 70, 10, 200;
     hindsight_gain: -5, -300, 400;
     hindsight_loss: 139, -100, 700;
     reduction_base: 1250, -1000, 4000;
-    reduction_per_log_depth: 737, 0, 1800;
-    reduction_scale: 328, 0, 750;
-    reduction_cut_node: 2500, 0, 4500;
+    reduction_per_log_depth: 810, 0, 1800;
+    reduction_scale: 355, 0, 750;
+    reduction_cut_node: 2320, 0, 4500;
+    reduction_no_tt_move: 600, 0, 2048;
     reduction_improving: 500, 0, 1500;
-    reduction_tt_pv: 1556, 0, 3500;
-    reduction_pv: 567, 0, 2048;
+    reduction_tt_pv: 1230, 0, 3500;
+    reduction_pv: 700, 0, 2048;
     reduction_per_piece: 150, 0, 500;
     reduction_quiet: 791, -1000, 3000;
     reduction_per_score: 95, 0, 250;
@@ -160,7 +161,7 @@ params! {
     order_capture_promotion: 1200, 0, 4000;
     order_interposition: 7, 0, 32;
 
-    bonus_per_depth: 332, 60, 700 => 408;
+    bonus_per_depth: 390, 60, 700;
     bonus_per_move: 57, 0, 150;
     bonus_limit: 2015, 800, 4000;
     capture_bonus: 24, 4, 48;
@@ -171,7 +172,7 @@ params! {
     eval_diff_bonus: 3, 0, 8 => 4;
     tempo: 7, -100, 150;
     history_kept: 10, 0, 16 => 14;
-    correction_weight: 106, 0, 200;
+    correction_weight: 120, 0, 200;
     correction_rate: 31, 4, 80 => 21;
     fail_low_bonus_per_depth: 167, 0, 400;
     fail_low_margin: 156, 0, 600;

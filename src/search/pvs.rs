@@ -198,7 +198,8 @@ fn search_node<N: NodeType>(
     }
 
     // Step 10. Internal iterative reduction: with no TT move the ordering is poor, and a shallower search will supply one.
-    if (N::PV || cut_node) && depth >= 5 && tt_move.is_none() {
+    let has_tt_move = tt_move.is_some();
+    if (N::PV || cut_node) && depth >= 4 && !has_tt_move {
         depth -= 1;
     }
 
@@ -212,7 +213,7 @@ fn search_node<N: NodeType>(
     let is_futile =
         !N::PV && !in_check && excluded.is_none() && depth < 7 && is_estimate(alpha) && futile_value <= alpha;
 
-    let late_moves = LateMoves::new(params, Node { is_pv: N::PV, tt_pv, cut_node, improving, in_hands });
+    let late_moves = LateMoves::new(params, Node { is_pv: N::PV, tt_pv, cut_node, improving, has_tt_move, in_hands });
     let mut picker = MovePicker::new(tt_move, w.stack[ply].killer, is_futile);
     let threats = Threats::new(simd, board);
     let mut quiets_searched = ArrayVec::<QuietIndex, MOST_PENALISED>::new();
