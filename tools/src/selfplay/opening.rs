@@ -82,17 +82,18 @@ mod tests {
 
     #[test]
     fn openings_differ_and_have_both_static_and_ranging_rooks() {
-        let mut player = Player::new(&Evaluator::material(), NodeLimit::soft(30)).unwrap();
+        // By material alone most moves tie, and the order of the search would choose the opening.
+        let mut player = Player::new(&Evaluator::built_in().unwrap(), NodeLimit::soft(30)).unwrap();
         let mut random = Random::new(1);
-        let openings = Vec::from_iter((0..40).map(|_| played(&mut player, 10, &mut random)));
+        let openings = Vec::from_iter((0..200).map(|_| played(&mut player, 10, &mut random)));
         assert!(openings.iter().all(|opening| opening.moves().len() == 10));
-        assert_eq!(std::collections::HashSet::<_>::from_iter(openings.iter().map(Position::to_sfen)).len(), 40);
+        assert_eq!(std::collections::HashSet::<_>::from_iter(openings.iter().map(Position::to_sfen)).len(), 200);
 
         let has_rook = |opening: &Position, file| {
             let piece = Square::new(file, 8).and_then(|square| opening.piece_at(square));
             piece.is_some_and(|piece| piece.kind() == PieceKind::Rook)
         };
         let count = |files: &[u8]| openings.iter().filter(|it| files.iter().any(|&file| has_rook(it, file))).count();
-        assert!(count(&[2]) >= 15 && count(&[5, 6, 7, 8]) >= 5, "{} {}", count(&[2]), count(&[5, 6, 7, 8]));
+        assert!(count(&[2]) >= 120 && count(&[5, 6, 7, 8]) >= 25, "{} {}", count(&[2]), count(&[5, 6, 7, 8]));
     }
 }
