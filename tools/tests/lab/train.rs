@@ -30,7 +30,7 @@ fn lab_with_games() -> Lab {
 #[test]
 fn it_learns_what_holds_for_games_that_it_has_not_seen() {
     let lab = Lab::new();
-    lab.run("datagen --games 300 --nodes 1 --out a.shard --eval-file <material>", 0);
+    lab.run("datagen --games 600 --nodes 1 --out a.shard --eval-file <material>", 0);
     let trained = lab.json("train a.shard --out t --width 32 --epochs 3 --batch 256 --foresight 0");
     let first: Value = serde_json::from_str(lab.read("t/loss.jsonl").lines().next().unwrap()).unwrap();
     let [before, after] = [&first, &trained["loss"]].map(|loss| loss["validation"].as_f64().unwrap());
