@@ -11,6 +11,9 @@ use crate::search::{Bound, PvLine, Report};
 use crate::types::score::{MATE, is_decisive};
 use crate::types::{Move, Value};
 
+/// The solver's mate needs no second look. By this depth it has had some time to shorten it.
+const SOLVED_DEPTH: i32 = 16;
+
 pub struct TimeManager {
     /// When our clock started, and the limits from then. `None` while pondering, or if time is no limit.
     clock: Option<(Duration, TimeLimits)>,
@@ -18,14 +21,21 @@ pub struct TimeManager {
     has_one_move: bool,
     /// The main thread's latest.
     best: Option<PvLine>,
+    is_solved: bool,
     scale: SoftLimitScale,
 }
 
 impl TimeManager {
     pub fn new(plan: &Plan) -> Self {
         let has_one_move = plan.task.root_moves().len() == 1;
-        let mut manager =
-            Self { clock: None, deadline: None, has_one_move, best: None, scale: SoftLimitScale::default() };
+        let mut manager = Self {
+            clock: None,
+            deadline: None,
+            has_one_move,
+            best: None,
+            is_solved: false,
+            scale: SoftLimitScale::default(),
+        };
         if !plan.limits.ponder {
             manager.start_clock(plan, &plan.limits, Duration::ZERO);
         }
@@ -49,7 +59,7 @@ impl TimeManager {
             self.scale.observe_best_move(thread, line.moves[0]);
         }
         if thread == 0 {
-            self.best = report.lines.first().cloned();
+            (self.best, self.is_solved) = (report.lines.first().cloned(), report.is_solved);
             if report.is_complete {
                 self.scale.update(report);
                 self.check_soft_limit(now);
@@ -65,7 +75,9 @@ impl TimeManager {
     fn check_soft_limit(&mut self, now: Duration) {
         let (Some((clock_start, limits)), Some(best)) = (self.clock, &self.best) else { return };
         // Searching well past a mate's length gives a shorter one, or a longer defence, its chance to show.
-        let is_proven = is_decisive(best.value) && best.depth as i32 >= 2 * (MATE - best.value.abs()) + 4;
+        let enough_depth =
+            (2 * (MATE - best.value.abs()) + 4).min(if self.is_solved { SOLVED_DEPTH } else { i32::MAX });
+        let is_proven = is_decisive(best.value) && best.bound != Bound::Upper && best.depth as i32 >= enough_depth;
         // Time spent pondering counts towards the optimum, though the clock did not run.
         let is_past_optimum =
             limits.optimum.zip(self.scale.factor).is_some_and(|(optimum, factor)| now >= optimum.mul_f64(factor));
@@ -114,6 +126,26 @@ impl SoftLimitScale {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Position;
+    use crate::eval::Evaluation;
+    use crate::play::options::Options;
+    use crate::types::score::{mate_in, mated_in};
+
+    #[test]
+    fn a_proof_ends_the_search_early_and_a_fail_low_does_not() {
+        let clock = Some(Clock { time_ms: [600_000; 2], ..Clock::default() });
+        let limits = Limits { clock, ponder: true, ..Limits::default() };
+        let plan = Plan::new(&Position::startpos(), limits, Options::default(), &Evaluation::Material, [0; 2]);
+        let ends = |depth, value, bound, is_solved| {
+            let lines = vec![PvLine::of_move("7g7f".parse().unwrap(), depth, value, bound)];
+            let mut manager = TimeManager::new(&plan);
+            manager.observe(0, &Report { lines, is_solved, ..Report::default() }, Duration::ZERO);
+            manager.ponder_hit(&plan, None, Duration::ZERO, Duration::ZERO);
+            manager.deadline() == Some(Duration::ZERO)
+        };
+        assert!(ends(20, mated_in(4), Bound::Exact, false) && !ends(20, mated_in(4), Bound::Upper, false));
+        assert!(ends(20, mate_in(17), Bound::Exact, true) && !ends(20, mate_in(17), Bound::Exact, false));
+    }
 
     /// After nine iterations in which the main thread kept its move, and each helper went through `helper_moves`.
     fn factor(helpers: usize, helper_moves: &[&str]) -> f64 {
@@ -123,7 +155,12 @@ mod tests {
             let theirs = helper_moves[iteration % helper_moves.len()].parse().unwrap();
             (1..=helpers).for_each(|thread| scale.observe_best_move(thread, theirs));
         }
-        scale.update(&Report { lines: vec![PvLine::of_move(mv, 9, 0, Bound::Exact)], is_complete: true, effort: 0.5 });
+        scale.update(&Report {
+            lines: vec![PvLine::of_move(mv, 9, 0, Bound::Exact)],
+            is_complete: true,
+            effort: 0.5,
+            ..Report::default()
+        });
         scale.factor.unwrap()
     }
 
@@ -133,7 +170,7 @@ mod tests {
             let (mut scale, mv) = (SoftLimitScale::default(), "7g7f".parse().unwrap());
             scale.observe_best_move(0, mv);
             let lines = vec![PvLine::of_move(mv, 9, value, Bound::Exact)];
-            scale.update(&Report { lines, is_complete: true, effort: 0.5 });
+            scale.update(&Report { lines, is_complete: true, effort: 0.5, ..Report::default() });
             scale.factor.unwrap()
         });
         assert!((1.2..1.3).contains(&(ahead / even)), "{ahead} {even}");

@@ -1,8 +1,10 @@
 //! Lazy SMP's thread voting: whose move is played.
 
+use std::collections::HashSet;
+
 use crate::search::{PvLine, Report};
 use crate::types::Move;
-use crate::types::score::{is_decisive, is_loss};
+use crate::types::score::is_decisive;
 
 /// Each thread votes for its move, with more weight the deeper it went and the better its value.
 pub(super) fn vote(reports: &[Report]) -> Option<&Report> {
@@ -13,9 +15,10 @@ pub(super) fn vote(reports: &[Report]) -> Option<&Report> {
     }
     let lowest = voters().map(|(_, line)| line.value).filter(|&value| !is_decisive(value)).min().unwrap_or(0);
     let weight = |line: &PvLine| i64::from((line.value - lowest).max(0) + 16) * i64::from(line.depth);
+    let lost: HashSet<_> = reports.iter().flat_map(|report| &report.lost_moves).map(|mv| mv.bits()).collect();
     let support = |mv: Move| -> (bool, i64) {
-        let backers = || voters().map(|(_, line)| line).filter(move |line| line.moves[0] == mv);
-        (!backers().any(|line| is_loss(line.value)), backers().map(weight).sum())
+        let backers = voters().map(|(_, line)| line).filter(|line| line.moves[0] == mv);
+        (!lost.contains(&mv.bits()), backers.map(weight).sum())
     };
     voters().rev().max_by_key(|(_, line)| (support(line.moves[0]), line.depth)).map(|(report, _)| report)
 }
@@ -24,27 +27,24 @@ pub(super) fn vote(reports: &[Report]) -> Option<&Report> {
 mod tests {
     use super::*;
     use crate::search::Bound;
-    use crate::types::score::{mate_in, mated_in};
+    use crate::types::score::mate_in;
 
-    fn winner(votes: &[(&str, u32, i32)]) -> String {
-        let line = |&(mv, depth, value): &(&str, u32, i32)| PvLine {
-            depth,
-            selective_depth: depth,
-            value,
-            is_superior_repetition: false,
-            bound: Bound::Exact,
-            moves: vec![mv.parse().unwrap()],
+    /// The first thread has seen the moves in `lost` lose.
+    fn winner(votes: &[(&str, u32, i32)], lost: &[&str]) -> String {
+        let report = |&(mv, depth, value): &(&str, u32, i32)| Report {
+            lines: vec![PvLine::of_move(mv.parse().unwrap(), depth, value, Bound::Exact)],
+            ..Report::default()
         };
-        let reports: Vec<Report> =
-            votes.iter().map(|vote| Report { lines: vec![line(vote)], ..Report::default() }).collect();
+        let mut reports: Vec<Report> = votes.iter().map(report).collect();
+        reports[0].lost_moves = lost.iter().map(|mv| mv.parse().unwrap()).collect();
         vote(&reports).unwrap().lines[0].moves[0].to_string()
     }
 
     #[test]
     fn votes_add_up_but_a_proof_decides() {
-        assert_eq!(winner(&[("7g7f", 12, 50), ("2g2f", 10, 50), ("2g2f", 10, 50)]), "2g2f");
-        assert_eq!(winner(&[("7g7f", 12, 50), ("2g2f", 12, 50)]), "7g7f");
-        assert_eq!(winner(&[("7g7f", 30, 900), ("2g2f", 9, mate_in(7)), ("5g5f", 5, mate_in(9))]), "2g2f");
-        assert_eq!(winner(&[("7g7f", 20, 0), ("7g7f", 21, mated_in(8)), ("2g2f", 10, -400)]), "2g2f");
+        assert_eq!(winner(&[("7g7f", 12, 50), ("2g2f", 10, 50), ("2g2f", 10, 50)], &[]), "2g2f");
+        assert_eq!(winner(&[("7g7f", 12, 50), ("2g2f", 12, 50)], &[]), "7g7f");
+        assert_eq!(winner(&[("7g7f", 30, 900), ("2g2f", 9, mate_in(7)), ("5g5f", 5, mate_in(9))], &[]), "2g2f");
+        assert_eq!(winner(&[("2g2f", 10, -400), ("7g7f", 20, 0), ("7g7f", 21, 0)], &["7g7f"]), "2g2f");
     }
 }

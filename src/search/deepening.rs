@@ -10,7 +10,7 @@ use super::value::is_estimate;
 use super::worker::Worker;
 use crate::simd::Simd;
 use crate::types::Value;
-use crate::types::score::{INFINITE, MATE};
+use crate::types::score::{INFINITE, MATE, is_loss};
 
 pub(super) fn iterative_deepening(w: &mut Worker<impl Simd>, on_report: &mut dyn FnMut(Report)) -> Report {
     if w.root.moves.is_empty() {
@@ -34,7 +34,9 @@ pub(super) fn iterative_deepening(w: &mut Worker<impl Simd>, on_report: &mut dyn
             aspiration_search(w, on_report);
             if w.stopped {
                 // MultiPV lines from two depths cannot be ranked against each other.
-                return completed.filter(|_| multi_pv > 1).unwrap_or_else(|| report(w, false));
+                let holds = |best: &PvLine| is_loss(best.value) || w.root.lost_moves().all(|mv| mv != best.moves[0]);
+                let completed = completed.filter(|last: &Report| multi_pv > 1 && last.lines.first().is_some_and(holds));
+                return completed.unwrap_or_else(|| report(w, false));
             }
             w.root.sort(0..pv_index + 1);
         }
@@ -46,7 +48,6 @@ pub(super) fn iterative_deepening(w: &mut Worker<impl Simd>, on_report: &mut dyn
 
 /// Searches the current PV in a narrow window round its last value, which widens on each fail high or fail low.
 fn aspiration_search(w: &mut Worker<impl Simd>, on_report: &mut dyn FnMut(Report)) {
-    let (board, unranked) = (w.task.position.board(), w.root.pv_index..w.root.moves.len());
     let expected = w.root.moves[w.root.pv_index].line.as_ref().map_or(0, |line| line.value);
     // Lazy SMP: threads whose windows differ a little repeat less of each other's work.
     let mut delta = w.params.aspiration_window() + expected.abs() / 16 + (w.thread % 8) as Value;
@@ -61,13 +62,15 @@ fn aspiration_search(w: &mut Worker<impl Simd>, on_report: &mut dyn FnMut(Report
         if w.stopped {
             return;
         }
-        w.root.moves[unranked.clone()].iter_mut().for_each(|root| root.value = -INFINITE);
         // Fail-high reduction: a move that keeps failing high is the one to play, whatever its exact value.
         let depth = (w.root.depth - fail_highs.min(3)).max(1);
-        let value = search::<Root>(w, board, alpha, beta, depth, 0, false);
-        w.root.sort(unranked.clone());
+        let value = search_root(w, alpha, beta, depth);
         if w.stopped || (alpha < value && value < beta) {
             return;
+        }
+        if value <= alpha && w.root.moves[w.root.pv_index].refutation.is_some() {
+            replace_refuted_move(w);
+            return aspiration_search(w, on_report);
         }
         on_report(report(w, false));
         if value <= alpha {
@@ -77,6 +80,29 @@ fn aspiration_search(w: &mut Worker<impl Simd>, on_report: &mut dyn FnMut(Report
         }
         delta += delta / 2;
     }
+}
+
+/// The solver has refuted the best move, and the others have only failed low against it. Shallow searches rank them
+/// soon, so that there is one to play whenever the time runs out.
+fn replace_refuted_move(w: &mut Worker<impl Simd>) {
+    let full_depth = w.root.depth;
+    for depth in (1..full_depth).step_by(2) {
+        w.root.depth = depth;
+        search_root(w, -INFINITE, INFINITE, depth);
+        if w.stopped {
+            break;
+        }
+    }
+    w.root.depth = full_depth;
+}
+
+/// Searches and sorts the moves that no earlier MultiPV line has.
+fn search_root(w: &mut Worker<impl Simd>, alpha: Value, beta: Value, depth: i32) -> Value {
+    let unranked = w.root.pv_index..w.root.moves.len();
+    w.root.moves[unranked.clone()].iter_mut().for_each(|root| root.value = -INFINITE);
+    let value = search::<Root>(w, w.task.position.board(), alpha, beta, depth, 0, false);
+    w.root.sort(unranked);
+    value
 }
 
 /// A mate that an earlier search left in the TT, unless repetition or the move limit, which the TT ignores, spoils it.

@@ -10,24 +10,28 @@ use super::worker::Worker;
 use crate::board::Board;
 use crate::mate::{Scout, Sighting};
 use crate::simd::Simd;
-use crate::types::score::{is_decisive, mate_in, mated_in};
+use crate::types::score::{is_decisive, is_loss, mate_in, mated_in};
 use crate::types::{Move, Value};
 
 /// The most nodes between two checks of the limits.
 const SLICE: u64 = 4 * Scout::STEP;
 
 impl Watch {
-    /// Goes on until it has had `share` 256ths of the nodes so far. Past a million nodes, that share falls.
-    fn advance(&mut self, w: &mut Worker<impl Simd>, board: &Board, share: i32) {
-        let scaled = w.nodes.min((w.nodes << 20).isqrt());
+    /// The nodes that it may have had by now: `share` 256ths of all. Past a million nodes, that share falls.
+    fn allowance(w: &Worker<impl Simd>, share: i32) -> u64 {
+        w.nodes.min((w.nodes << 20).isqrt()) * share as u64 / 256
+    }
+
+    /// Goes on until it has had `allowance` nodes, or has a mate in no more than `enough` plies.
+    fn advance(&mut self, w: &mut Worker<impl Simd>, board: &Board, allowance: u64, enough: usize) {
         while !self.is_settled
+            && self.mate.as_ref().is_none_or(|&(plies, _)| usize::from(plies) > enough)
             && !w.stopped
-            && self.nodes < scaled * share as u64 / 256
+            && self.nodes < allowance
             && w.nodes_left() > SLICE + Scout::STEP
         {
-            let (limit, budget) =
-                (self.mate.as_ref().map(|(plies, _)| plies - 2), scaled * share as u64 / 256 - self.nodes);
-            self.ask(w, board, limit, budget.min(SLICE));
+            let limit = self.mate.as_ref().map(|(plies, _)| plies - 2);
+            self.ask(w, board, limit, (allowance - self.nodes).min(SLICE));
         }
     }
 
@@ -36,7 +40,7 @@ impl Watch {
         self.nodes += nodes.max(1);
         w.add_nodes(nodes);
         match sighting {
-            Sighting::Mate { plies, line } => (self.mate, self.is_settled) = (Some((plies, line)), plies == 1),
+            Sighting::Mate { plies, line } => self.mate = Some((plies, line)),
             Sighting::NoMate => self.is_settled = true,
             Sighting::Unknown => {}
         }
@@ -45,7 +49,7 @@ impl Watch {
     /// A mate from `ply` that the move limit leaves room for.
     fn mate_within(&self, w: &Worker<impl Simd>, ply: usize) -> Option<(usize, &[Move])> {
         let (plies, line) = self.mate.as_ref()?;
-        Some((ply + usize::from(*plies), &line[..])).filter(|&(end, _)| end < w.max_ply)
+        Some((ply + usize::from(*plies), &line[..])).filter(|&(end, _)| end <= w.max_ply)
     }
 
     /// Looks for our own mate, and gives it to the root.
@@ -58,7 +62,7 @@ impl Watch {
         if self.nodes == 0 && w.scout.knows_mate(position.board()) {
             self.ask(w, position.board(), None, SLICE);
         }
-        self.advance(w, position.board(), w.params.solver_attack_share());
+        self.advance(w, position.board(), Self::allowance(w, w.params.solver_attack_share()), 1);
         let Some((plies, line)) = self.mate_within(w, 0) else { return };
         if !repeats(w, line) && (w.task.moves.is_empty() || w.task.moves.contains(&line[0])) {
             w.root.solved_win =
@@ -67,12 +71,15 @@ impl Watch {
     }
 }
 
-/// Whether a line from the root returns to a position of the game. The solver does not know that this may end it.
+/// Whether a line from the root, or another answer to one of its checks, ends the game by repetition. The solver does
+/// not know the game's earlier positions.
 fn repeats(w: &Worker<impl Simd>, line: &[Move]) -> bool {
-    let (position, mut board) = (&w.task.position, *w.task.position.board());
+    let (earlier, mut board) = (w.task.position.boards(), *w.task.position.board());
+    let is_fourth = |key| earlier.iter().filter(|board| board.key() == key).count() >= 3;
     line.iter().any(|&mv| {
         board.play(mv);
-        position.boards().iter().any(|earlier| earlier.key() == board.key())
+        is_fourth(board.key())
+            || (board.in_check() && board.legal_moves().iter().any(|&answer| is_fourth(board.key_after(answer))))
     })
 }
 
@@ -82,14 +89,18 @@ pub(super) fn defend(w: &mut Worker<impl Simd>, child: &Board, index: usize, val
     if !w.uses_solver() {
         return value;
     }
-    let mv = w.root.moves[index].mv;
-    let mut watch = std::mem::take(&mut w.root.moves[index].threat);
+    let root = &mut w.root.moves[index];
+    let (mv, mut watch) = (root.mv, std::mem::take(&mut root.threat));
+    // The mate's length matters only if the move has been the best even so.
+    let is_best_loss = root.line.as_ref().is_some_and(|line| line.bound == Bound::Exact && is_loss(line.value));
     if !is_decisive(value) {
-        watch.advance(w, child, w.params.solver_defence_share());
+        // Later MultiPV lines get less, or many of them would leave nothing for the search.
+        let allowance = Watch::allowance(w, w.params.solver_defence_share()) / (w.root.pv_index as u64 + 1);
+        watch.advance(w, child, allowance, if is_best_loss { 1 } else { (w.max_ply - 1).max(1) });
     }
-    let mate = watch.mate_within(w, 1).filter(|&(plies, _)| mated_in(plies) < value);
-    let mate = mate.filter(|&(_, line)| !repeats(w, &[&[mv], line].concat()));
-    let value = mate.map_or(value, |(plies, line)| {
+    let mate = watch.mate_within(w, 1).filter(|&(_, line)| !repeats(w, &[&[mv], line].concat()));
+    w.root.moves[index].refutation = mate.map(|(plies, _)| mated_in(plies));
+    let value = mate.filter(|&(plies, _)| mated_in(plies) < value).map_or(value, |(plies, line)| {
         w.pv[1] = line.iter().copied().collect();
         mated_in(plies)
     });

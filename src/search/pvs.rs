@@ -229,6 +229,11 @@ fn search_node<N: NodeType>(
         if Some(mv) == excluded || (N::ROOT && root_index.is_none()) {
             continue;
         }
+        // The search would find the same good value in every iteration, only for the solver to refute it again.
+        let refutation = root_index.and_then(|index| w.root.moves[index].refutation);
+        if move_count > 0 && refutation.is_some_and(|value| value <= alpha) {
+            continue;
+        }
         move_count += 1;
 
         // Step 13. Pruning, which eases with depth.
@@ -348,6 +353,10 @@ fn search_node<N: NodeType>(
                 value = defend(w, &child, index, value);
             }
             w.root.update(index, move_count, value, (alpha, beta), w.nodes - nodes_before, &w.pv[1]);
+            if move_count == 1 && value <= alpha && w.root.moves[index].refutation.is_some() {
+                // The window was set by a value that no longer means anything.
+                return value;
+            }
         }
         best_value = best_value.max(value);
         if value > alpha {

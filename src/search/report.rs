@@ -44,6 +44,10 @@ impl PvLine {
 pub struct Report {
     /// Best first. Empty if there is no legal move.
     pub lines: Vec<PvLine>,
+    /// The root moves that it has seen to lose by force.
+    pub lost_moves: Vec<Move>,
+    /// Whether the mate solver has proved a win.
+    pub is_solved: bool,
     /// Whether an iteration has just been completed.
     pub is_complete: bool,
     /// The share of this thread's nodes that went into the best move, for time management.

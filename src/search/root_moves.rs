@@ -13,6 +13,7 @@ use crate::types::{Move, Value};
 pub(super) struct Watch {
     /// The shortest so far: its most plies, and a line.
     pub mate: Option<(u16, Vec<Move>)>,
+    /// Whether there is no mate, or no shorter one.
     pub is_settled: bool,
     pub nodes: u64,
 }
@@ -25,7 +26,22 @@ pub(super) struct RootMove {
     pub line: Option<PvLine>,
     /// The opponent's mate after it.
     pub threat: Watch,
+    /// Its value by that mate, which the search may never see.
+    pub refutation: Option<Value>,
+    /// The most that it is worth by its last search, which may have failed low.
+    at_most: Value,
     nodes: u64,
+}
+
+impl RootMove {
+    fn new(mv: Move) -> Self {
+        let threat = Watch::default();
+        Self { mv, value: -INFINITE, line: None, threat, refutation: None, at_most: 0, nodes: 0 }
+    }
+
+    fn is_lost(&self) -> bool {
+        self.refutation.is_some() || is_loss(self.at_most)
+    }
 }
 
 pub(super) struct RootMoves {
@@ -43,10 +59,7 @@ pub(super) struct RootMoves {
 
 impl RootMoves {
     pub fn new(moves: Vec<Move>) -> Self {
-        let moves = moves
-            .into_iter()
-            .map(|mv| RootMove { mv, value: -INFINITE, line: None, threat: Watch::default(), nodes: 0 })
-            .collect();
+        let moves = moves.into_iter().map(RootMove::new).collect();
         Self { moves, pv_index: 0, depth: 0, selective_depth: 0, proven_win: None, solved_win: None }
     }
 
@@ -72,6 +85,9 @@ impl RootMoves {
     ) {
         let root = &mut self.moves[index];
         root.nodes += nodes;
+        if value < beta || !is_loss(value) {
+            root.at_most = value;
+        }
         self.proven_win.take_if(|win| win.moves[0] == root.mv && is_loss(value) && value < beta);
         if move_count > 1 && value <= alpha {
             return;
@@ -100,25 +116,47 @@ impl RootMoves {
         (root.value, root.line) = (value, Some(line));
     }
 
+    pub fn lost_moves(&self) -> impl Iterator<Item = Move> {
+        self.moves.iter().filter(|root| root.is_lost()).map(|root| root.mv)
+    }
+
+    /// What to play if the best move has just been seen to lose, and no other has taken its place yet.
+    fn stand_in(&self) -> Option<PvLine> {
+        let holding = self.moves.iter().filter(|root| self.moves[0].is_lost() && !root.is_lost());
+        let root = holding.rev().max_by_key(|root| (root.value, root.at_most))?;
+        let value = if is_estimate(root.at_most) { root.at_most } else { root.at_most.signum() * SUPERIOR_SHOWN };
+        let searched = root.line.clone().filter(|_| root.value > -INFINITE);
+        Some(searched.unwrap_or_else(|| PvLine::of_move(root.mv, self.depth as u32, value, Bound::Upper)))
+    }
+
     /// `nodes` are all of this thread's.
     pub fn report(&self, multi_pv: usize, nodes: u64, is_complete: bool) -> Report {
         let mut lines: Vec<PvLine> = self.moves.iter().take(multi_pv).map_while(|root| root.line.clone()).collect();
-        if let Some(win) = &self.proven_win
-            && multi_pv == 1
-            && !lines.first().is_some_and(|line| line.proves_win() && line.value >= win.value)
-        {
-            lines = vec![PvLine { depth: self.depth as u32, ..win.clone() }];
-        }
-        if let Some(win) = &self.solved_win
-            && !lines.first().is_some_and(|line| line.proves_win() && line.value >= win.value)
-        {
-            lines.retain(|line| line.moves[0] != win.moves[0]);
-            lines.insert(
-                0,
-                PvLine { depth: self.depth as u32, selective_depth: self.selective_depth as u32, ..win.clone() },
-            );
+        let put_first = |lines: &mut Vec<PvLine>, first: PvLine| {
+            lines.retain(|line| line.moves[0] != first.moves[0]);
+            lines.insert(0, first);
             lines.truncate(multi_pv);
+        };
+        let matches = |lines: &[PvLine], win: &PvLine| {
+            lines.first().is_some_and(|line| line.proves_win() && line.value >= win.value)
+        };
+        let (depth, selective_depth) = (self.depth as u32, self.selective_depth as u32);
+        if let Some(line) = self.stand_in().filter(|_| !is_complete) {
+            put_first(&mut lines, line);
         }
-        Report { lines, is_complete, effort: self.moves[0].nodes as f64 / nodes.max(1) as f64 }
+        if let Some(win) = self.proven_win.as_ref().filter(|win| multi_pv == 1 && !matches(&lines, win)) {
+            put_first(&mut lines, PvLine { depth, ..win.clone() });
+        }
+        if let Some(win) = self.solved_win.as_ref().filter(|win| !matches(&lines, win)) {
+            put_first(&mut lines, PvLine { depth, selective_depth, ..win.clone() });
+        }
+        let effort = self.moves[0].nodes as f64 / nodes.max(1) as f64;
+        Report {
+            lines,
+            lost_moves: self.lost_moves().collect(),
+            is_solved: self.solved_win.is_some(),
+            is_complete,
+            effort,
+        }
     }
 }

@@ -19,7 +19,7 @@ use crate::sys::{OutOfMemory, Pages};
 pub const STACK_SIZE: usize = 32 << 20;
 
 /// The mate solver's table for the first thread of a memory node, which may be the main one. The others only look for the
-/// opponent's mates, in a fifth of the nodes.
+/// opponent's mates, which get fewer nodes.
 const SCOUT_BYTES: usize = 2 << 20;
 
 pub struct Searcher {

@@ -1,5 +1,7 @@
 //! The searches, through the library.
 
+mod solver;
+
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
@@ -325,34 +327,4 @@ fn a_panic_in_the_callback_leaves_the_engine_usable() {
         engine.go(&Position::startpos(), endless, move |_| std::panic::resume_unwind(Box::new(format!("{alive:?}"))));
     assert!(search.is_ok() && dead.recv().is_err());
     engine.prepare().unwrap();
-}
-
-#[test]
-fn the_solver_finds_a_mate_that_the_search_prunes_and_keeps_us_out_of_one() {
-    const MATE: &str = "sfen lr5nl/6k2/6bpp/p1p1S1R2/1P1np2P1/P1P1P3P/3K5/1S3G3/LN5NL b 2G6Pbg2sp 95";
-    for lines in ["1", "3"] {
-        let (mut engine, mut game) = (engine(&[("MultiPV", lines)]), position(MATE));
-        let best = think(&mut engine, &game, Limits::nodes(100_000)).progress.variations.remove(0);
-        let Score::Win(plies) = best.score else { panic!("{best:?}") };
-        for _ in 0..plies {
-            if let Decision::Play { mv, .. } = think(&mut engine, &game, Limits::nodes(20_000)).decision {
-                game.make(mv).unwrap();
-            }
-        }
-        assert_eq!(game.outcome(Default::default()).and_then(|it| it.winner), Some(Color::Black));
-    }
-    // White's pawn move would leave that position.
-    let before = position(&MATE.replace("6bpp/p1p1", "p5bpp/2p1").replace(" b ", " w "));
-    let limits = |moves: &[&str]| Limits {
-        moves: moves.iter().map(|it| it.parse().unwrap()).collect(),
-        ..Limits::nodes(400_000)
-    };
-    assert!(matches!(think(&mut engine(&[]), &before, limits(&["9c9d"])).progress.variations[0].score, Score::Loss(_)));
-}
-
-#[test]
-fn the_solver_sees_no_mate_after_a_move_that_draws() {
-    let game = format!("sfen 4k4/9/9/9/9/9/1g7/8G/K8 w g 1 moves {}5a5b 1h1g 5b5a", "5a5b 1h1g 5b5a 1g1h ".repeat(2));
-    let best = think(&mut engine(&[]), &position(&game), Limits::nodes(20_000)).progress.variations.remove(0);
-    assert!(best.moves[0].to_string() == "1g1h" && matches!(best.score, Score::Centipawns(-9..9)), "{best:?}");
 }
