@@ -13,13 +13,16 @@ pub(super) fn vote(reports: &[Report]) -> Option<&Report> {
     if let Some((report, _)) = voters().filter(|(_, line)| line.proves_win()).rev().max_by_key(|(_, line)| line.value) {
         return Some(report);
     }
+    let lost: HashSet<_> = reports.iter().flat_map(|report| &report.lost_moves).map(|mv| mv.bits()).collect();
+    let holds = |line: &PvLine| !lost.contains(&line.moves[0].bits());
+    let (any_holds, deepest) = voters().map(|(_, line)| (holds(line), line.depth)).max()?;
+    // A thread that has just lost its best move has a shallow line, whose value is too high.
+    let voters = || voters().filter(|(_, line)| holds(line) == any_holds && 2 * line.depth >= deepest);
+
     let lowest = voters().map(|(_, line)| line.value).filter(|&value| !is_decisive(value)).min().unwrap_or(0);
     let weight = |line: &PvLine| i64::from((line.value - lowest).max(0) + 16) * i64::from(line.depth);
-    let lost: HashSet<_> = reports.iter().flat_map(|report| &report.lost_moves).map(|mv| mv.bits()).collect();
-    let support = |mv: Move| -> (bool, i64) {
-        let backers = voters().map(|(_, line)| line).filter(|line| line.moves[0] == mv);
-        (!lost.contains(&mv.bits()), backers.map(weight).sum())
-    };
+    let support =
+        |mv: Move| voters().filter(|(_, line)| line.moves[0] == mv).map(|(_, line)| weight(line)).sum::<i64>();
     voters().rev().max_by_key(|(_, line)| (support(line.moves[0]), line.depth)).map(|(report, _)| report)
 }
 
@@ -46,5 +49,7 @@ mod tests {
         assert_eq!(winner(&[("7g7f", 12, 50), ("2g2f", 12, 50)], &[]), "7g7f");
         assert_eq!(winner(&[("7g7f", 30, 900), ("2g2f", 9, mate_in(7)), ("5g5f", 5, mate_in(9))], &[]), "2g2f");
         assert_eq!(winner(&[("2g2f", 10, -400), ("7g7f", 20, 0), ("7g7f", 21, 0)], &["7g7f"]), "2g2f");
+        assert_eq!(winner(&[("5g5f", 1, 900), ("7g7f", 30, 900), ("2g2f", 12, -400)], &["7g7f"]), "2g2f");
+        assert_eq!(winner(&[("7g7f", 9, -400), ("2g2f", 12, -400)], &["7g7f", "2g2f"]), "2g2f");
     }
 }

@@ -10,7 +10,7 @@ use super::value::is_estimate;
 use super::worker::Worker;
 use crate::simd::Simd;
 use crate::types::Value;
-use crate::types::score::{INFINITE, MATE, is_loss};
+use crate::types::score::{INFINITE, MATE};
 
 pub(super) fn iterative_deepening(w: &mut Worker<impl Simd>, on_report: &mut dyn FnMut(Report)) -> Report {
     if w.root.moves.is_empty() {
@@ -34,9 +34,8 @@ pub(super) fn iterative_deepening(w: &mut Worker<impl Simd>, on_report: &mut dyn
             aspiration_search(w, on_report);
             if w.stopped {
                 // MultiPV lines from two depths cannot be ranked against each other.
-                let holds = |best: &PvLine| is_loss(best.value) || w.root.lost_moves().all(|mv| mv != best.moves[0]);
-                let completed = completed.filter(|last: &Report| multi_pv > 1 && last.lines.first().is_some_and(holds));
-                return completed.unwrap_or_else(|| report(w, false));
+                let last = completed.filter(|_| multi_pv > 1).unwrap_or_else(|| report(w, false));
+                return avoiding_losses(w, last);
             }
             w.root.sort(0..pv_index + 1);
         }
@@ -68,11 +67,12 @@ fn aspiration_search(w: &mut Worker<impl Simd>, on_report: &mut dyn FnMut(Report
         if w.stopped || (alpha < value && value < beta) {
             return;
         }
+        on_report(avoiding_losses(w, report(w, false)));
         if value <= alpha && w.root.moves[w.root.pv_index].refutation.is_some() {
             replace_refuted_move(w);
+            on_report(avoiding_losses(w, report(w, false)));
             return aspiration_search(w, on_report);
         }
-        on_report(report(w, false));
         if value <= alpha {
             (alpha, beta, fail_highs) = ((value - delta).max(-INFINITE), (alpha + beta) / 2, 0);
         } else {
@@ -120,4 +120,9 @@ fn win_from_tt(w: &Worker<impl Simd>, tt: &TtEntry) -> Option<PvLine> {
 
 fn report(w: &Worker<impl Simd>, is_complete: bool) -> Report {
     w.root.report(w.task.multi_pv.max(1), w.nodes, is_complete)
+}
+
+/// The levels and self-play keep the line that they searched, with its score.
+fn avoiding_losses(w: &Worker<impl Simd>, report: Report) -> Report {
+    if w.task.uses_solver { w.root.avoid_losses(report) } else { report }
 }

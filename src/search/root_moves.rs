@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::report::{PvLine, Report};
 use super::tt::Bound;
-use super::value::{SUPERIOR_SHOWN, is_estimate};
+use super::value::{EVAL_LIMIT, SUPERIOR_SHOWN, is_estimate};
 use crate::types::score::{INFINITE, is_decisive, is_loss};
 use crate::types::{Move, Value};
 
@@ -28,19 +28,20 @@ pub(super) struct RootMove {
     pub threat: Watch,
     /// Its value by that mate, which the search may never see.
     pub refutation: Option<Value>,
-    /// The most that it is worth by its last search, which may have failed low.
-    at_most: Value,
+    /// From its last search, which may have failed low.
+    last_value: Value,
     nodes: u64,
 }
 
 impl RootMove {
     fn new(mv: Move) -> Self {
         let threat = Watch::default();
-        Self { mv, value: -INFINITE, line: None, threat, refutation: None, at_most: 0, nodes: 0 }
+        Self { mv, value: -INFINITE, line: None, threat, refutation: None, last_value: -EVAL_LIMIT, nodes: 0 }
     }
 
-    fn is_lost(&self) -> bool {
-        self.refutation.is_some() || is_loss(self.at_most)
+    /// The most that it is worth, if the solver or the search has seen it lose.
+    fn loss(&self) -> Option<Value> {
+        self.refutation.or(Some(self.last_value).filter(|&value| is_loss(value)))
     }
 }
 
@@ -86,7 +87,7 @@ impl RootMoves {
         let root = &mut self.moves[index];
         root.nodes += nodes;
         if value < beta || !is_loss(value) {
-            root.at_most = value;
+            root.last_value = value;
         }
         self.proven_win.take_if(|win| win.moves[0] == root.mv && is_loss(value) && value < beta);
         if move_count > 1 && value <= alpha {
@@ -116,47 +117,50 @@ impl RootMoves {
         (root.value, root.line) = (value, Some(line));
     }
 
-    pub fn lost_moves(&self) -> impl Iterator<Item = Move> {
-        self.moves.iter().filter(|root| root.is_lost()).map(|root| root.mv)
-    }
-
-    /// What to play if the best move has just been seen to lose, and no other has taken its place yet.
-    fn stand_in(&self) -> Option<PvLine> {
-        let holding = self.moves.iter().filter(|root| self.moves[0].is_lost() && !root.is_lost());
-        let root = holding.rev().max_by_key(|root| (root.value, root.at_most))?;
-        let value = if is_estimate(root.at_most) { root.at_most } else { root.at_most.signum() * SUPERIOR_SHOWN };
-        let searched = root.line.clone().filter(|_| root.value > -INFINITE);
-        Some(searched.unwrap_or_else(|| PvLine::of_move(root.mv, self.depth as u32, value, Bound::Upper)))
-    }
-
     /// `nodes` are all of this thread's.
     pub fn report(&self, multi_pv: usize, nodes: u64, is_complete: bool) -> Report {
         let mut lines: Vec<PvLine> = self.moves.iter().take(multi_pv).map_while(|root| root.line.clone()).collect();
-        let put_first = |lines: &mut Vec<PvLine>, first: PvLine| {
-            lines.retain(|line| line.moves[0] != first.moves[0]);
-            lines.insert(0, first);
-            lines.truncate(multi_pv);
-        };
         let matches = |lines: &[PvLine], win: &PvLine| {
             lines.first().is_some_and(|line| line.proves_win() && line.value >= win.value)
         };
         let (depth, selective_depth) = (self.depth as u32, self.selective_depth as u32);
-        if let Some(line) = self.stand_in().filter(|_| !is_complete) {
-            put_first(&mut lines, line);
-        }
         if let Some(win) = self.proven_win.as_ref().filter(|win| multi_pv == 1 && !matches(&lines, win)) {
-            put_first(&mut lines, PvLine { depth, ..win.clone() });
+            put_first(&mut lines, PvLine { depth, ..win.clone() }, multi_pv);
         }
         if let Some(win) = self.solved_win.as_ref().filter(|win| !matches(&lines, win)) {
-            put_first(&mut lines, PvLine { depth, selective_depth, ..win.clone() });
+            put_first(&mut lines, PvLine { depth, selective_depth, ..win.clone() }, multi_pv);
         }
         let effort = self.moves[0].nodes as f64 / nodes.max(1) as f64;
-        Report {
-            lines,
-            lost_moves: self.lost_moves().collect(),
-            is_solved: self.solved_win.is_some(),
-            is_complete,
-            effort,
-        }
+        Report { lines, lost_moves: self.lost_moves(), is_solved: self.solved_win.is_some(), is_complete, effort }
     }
+
+    fn lost_moves(&self) -> Vec<Move> {
+        self.moves.iter().filter(|root| root.loss().is_some()).map(|root| root.mv).collect()
+    }
+
+    /// Within an iteration, the best move may have been seen to lose before another has taken its place. This puts
+    /// such lines last, and if that leaves none that holds, puts first the move that failed low by least.
+    pub fn avoid_losses(&self, mut report: Report) -> Report {
+        let lines = &mut report.lines;
+        for line in lines.iter_mut().filter(|line| !is_decisive(line.value)) {
+            if let Some(value) = self.moves.iter().find(|root| root.mv == line.moves[0]).and_then(RootMove::loss) {
+                *line = PvLine::of_move(line.moves[0], line.depth, value, Bound::Upper);
+            }
+        }
+        lines.sort_by_key(|line| is_loss(line.value).then_some(Reverse(line.value)));
+        let holding = self.moves.iter().filter(|root| root.loss().is_none());
+        if lines.first().is_some_and(|line| is_loss(line.value))
+            && let Some(root) = holding.rev().max_by_key(|root| root.last_value)
+        {
+            let (value, most) = (root.last_value.clamp(-EVAL_LIMIT, EVAL_LIMIT), lines.len());
+            put_first(lines, PvLine::of_move(root.mv, 1, value, Bound::Upper), most);
+        }
+        Report { lost_moves: self.lost_moves(), ..report }
+    }
+}
+
+fn put_first(lines: &mut Vec<PvLine>, first: PvLine, most: usize) {
+    lines.retain(|line| line.moves[0] != first.moves[0]);
+    lines.insert(0, first);
+    lines.truncate(most);
 }

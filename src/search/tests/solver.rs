@@ -52,6 +52,17 @@ fn a_refuted_move_is_not_played_wherever_the_search_stops() {
 }
 
 #[test]
+fn stopped_lines_stay_in_order_when_the_best_is_refuted() {
+    let mut engine = engine(&[("MultiPV", "3")]);
+    for nodes in (6000..50_000).step_by(700) {
+        engine.prepare().unwrap();
+        let lines = think(&mut engine, &position(TRAP), Limits::nodes(nodes)).progress.variations;
+        let deficit = |line: &Variation| if let Score::Centipawns(value) = line.score { -value } else { i32::MAX };
+        assert!(lines.len() == 3 && lines.is_sorted_by_key(deficit), "{lines:?}");
+    }
+}
+
+#[test]
 fn a_report_names_a_refuted_move_after_another_has_taken_its_place() {
     on_search_stack(|| {
         let mut searcher = Searcher::new(Tier::Scalar, &Evaluation::Material).unwrap();
