@@ -7,21 +7,20 @@ use std::time::Duration;
 use super::limits::{Clock, Limits};
 use super::plan::Plan;
 use super::time_limits::TimeLimits;
-use crate::search::{Bound, PvLine, Report};
+use crate::search::{Bound, Report};
 use crate::types::score::{MATE, is_decisive};
 use crate::types::{Move, Value};
 
 /// The solver's mate needs no second look. By this depth it has had some time to shorten it.
-const SOLVED_DEPTH: i32 = 16;
+const SOLVED_DEPTH: u32 = 16;
 
 pub struct TimeManager {
     /// When our clock started, and the limits from then. `None` while pondering, or if time is no limit.
     clock: Option<(Duration, TimeLimits)>,
     deadline: Option<Duration>,
     has_one_move: bool,
-    /// The main thread's latest.
-    best: Option<PvLine>,
-    is_solved: bool,
+    /// The main thread's.
+    latest: Report,
     scale: SoftLimitScale,
 }
 
@@ -32,8 +31,7 @@ impl TimeManager {
             clock: None,
             deadline: None,
             has_one_move,
-            best: None,
-            is_solved: false,
+            latest: Report::default(),
             scale: SoftLimitScale::default(),
         };
         if !plan.limits.ponder {
@@ -59,7 +57,7 @@ impl TimeManager {
             self.scale.observe_best_move(thread, line.moves[0]);
         }
         if thread == 0 {
-            (self.best, self.is_solved) = (report.lines.first().cloned(), report.is_solved);
+            self.latest.clone_from(report);
             if report.is_complete {
                 self.scale.update(report);
                 self.check_soft_limit(now);
@@ -73,11 +71,11 @@ impl TimeManager {
     }
 
     fn check_soft_limit(&mut self, now: Duration) {
-        let (Some((clock_start, limits)), Some(best)) = (self.clock, &self.best) else { return };
+        let (Some((clock_start, limits)), Some(best)) = (self.clock, self.latest.lines.first()) else { return };
         // Searching well past a mate's length gives a shorter one, or a longer defence, its chance to show.
-        let enough_depth =
-            (2 * (MATE - best.value.abs()) + 4).min(if self.is_solved { SOLVED_DEPTH } else { i32::MAX });
-        let is_proven = is_decisive(best.value) && best.bound != Bound::Upper && best.depth as i32 >= enough_depth;
+        let is_deep_enough = best.depth as i32 >= 2 * (MATE - best.value.abs()) + 4
+            || (self.latest.is_solved && best.depth >= SOLVED_DEPTH);
+        let is_proven = is_decisive(best.value) && best.bound != Bound::Upper && is_deep_enough;
         // Time spent pondering counts towards the optimum, though the clock did not run.
         let is_past_optimum =
             limits.optimum.zip(self.scale.factor).is_some_and(|(optimum, factor)| now >= optimum.mul_f64(factor));
@@ -129,6 +127,7 @@ mod tests {
     use crate::Position;
     use crate::eval::Evaluation;
     use crate::play::options::Options;
+    use crate::search::PvLine;
     use crate::types::score::{mate_in, mated_in};
 
     #[test]

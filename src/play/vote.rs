@@ -13,8 +13,8 @@ pub(super) fn vote(reports: &[Report]) -> Option<&Report> {
     if let Some((report, _)) = voters().filter(|(_, line)| line.proves_win()).rev().max_by_key(|(_, line)| line.value) {
         return Some(report);
     }
-    let lost: HashSet<_> = reports.iter().flat_map(|report| &report.lost_moves).map(|mv| mv.bits()).collect();
-    let holds = |line: &PvLine| !lost.contains(&line.moves[0].bits());
+    let lost: HashSet<_> = reports.iter().flat_map(|report| &report.lost_moves).collect();
+    let holds = |line: &PvLine| !lost.contains(&line.moves[0]);
     let (any_holds, deepest) = voters().map(|(_, line)| (holds(line), line.depth)).max()?;
     // A thread that has just lost its best move has a shallow line, whose value is too high.
     let voters = || voters().filter(|(_, line)| holds(line) == any_holds && 2 * line.depth >= deepest);

@@ -34,8 +34,7 @@ pub(super) fn iterative_deepening(w: &mut Worker<impl Simd>, on_report: &mut dyn
             aspiration_search(w, on_report);
             if w.stopped {
                 // MultiPV lines from two depths cannot be ranked against each other.
-                let last = completed.filter(|_| multi_pv > 1).unwrap_or_else(|| report(w, false));
-                return avoiding_losses(w, last);
+                return interim_report(w, completed.filter(|_| multi_pv > 1));
             }
             w.root.sort(0..pv_index + 1);
         }
@@ -67,10 +66,10 @@ fn aspiration_search(w: &mut Worker<impl Simd>, on_report: &mut dyn FnMut(Report
         if w.stopped || (alpha < value && value < beta) {
             return;
         }
-        on_report(avoiding_losses(w, report(w, false)));
-        if value <= alpha && w.root.moves[w.root.pv_index].refutation.is_some() {
+        on_report(interim_report(w, None));
+        if w.root.has_lost_best_move(value, alpha) {
             replace_refuted_move(w);
-            on_report(avoiding_losses(w, report(w, false)));
+            on_report(interim_report(w, None));
             return aspiration_search(w, on_report);
         }
         if value <= alpha {
@@ -122,7 +121,9 @@ fn report(w: &Worker<impl Simd>, is_complete: bool) -> Report {
     w.root.report(w.task.multi_pv.max(1), w.nodes, is_complete)
 }
 
-/// The levels and self-play keep the line that they searched, with its score.
-fn avoiding_losses(w: &Worker<impl Simd>, report: Report) -> Report {
+/// What is known within an iteration, or since a `completed` one.
+fn interim_report(w: &Worker<impl Simd>, completed: Option<Report>) -> Report {
+    let report = completed.map_or_else(|| report(w, false), |it| Report { lost_moves: w.root.lost_moves(), ..it });
+    // The levels and self-play keep the line that they searched, with its score.
     if w.task.uses_solver { w.root.avoid_losses(report) } else { report }
 }

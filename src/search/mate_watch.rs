@@ -74,13 +74,14 @@ impl Watch {
 /// Whether a line from the root, or another answer to one of its checks, ends the game by repetition. The solver does
 /// not know the game's earlier positions.
 fn repeats(w: &Worker<impl Simd>, line: &[Move]) -> bool {
-    let (earlier, mut board) = (w.task.position.boards(), *w.task.position.board());
-    let is_fourth = |key| earlier.iter().filter(|board| board.key() == key).count() >= 3;
-    line.iter().any(|&mv| {
-        board.play(mv);
-        is_fourth(board.key())
-            || (board.in_check() && board.legal_moves().iter().any(|&answer| is_fourth(board.key_after(answer))))
-    })
+    let mut board = *w.task.position.board();
+    let is_fourth = |key| w.root.repeated_keys.contains(&key);
+    !w.root.repeated_keys.is_empty()
+        && line.iter().any(|&mv| {
+            board.play(mv);
+            is_fourth(board.key())
+                || (board.in_check() && board.legal_moves().iter().any(|&answer| is_fourth(board.key_after(answer))))
+        })
 }
 
 /// The value of the root move at `index`, which leads to `child`: the search's, unless the solver finds it mated.

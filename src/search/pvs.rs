@@ -353,8 +353,7 @@ fn search_node<N: NodeType>(
                 value = defend(w, &child, index, value);
             }
             w.root.update(index, move_count, value, (alpha, beta), w.nodes - nodes_before, &w.pv[1]);
-            if move_count == 1 && value <= alpha && w.root.moves[index].refutation.is_some() {
-                // The window was set by a value that no longer means anything.
+            if move_count == 1 && w.root.has_lost_best_move(value, alpha) {
                 return value;
             }
         }

@@ -3,8 +3,10 @@
 use std::cmp::Reverse;
 
 use super::report::{PvLine, Report};
+use super::task::Task;
 use super::tt::Bound;
 use super::value::{EVAL_LIMIT, SUPERIOR_SHOWN, is_estimate};
+use crate::board::Board;
 use crate::types::score::{INFINITE, is_decisive, is_loss};
 use crate::types::{Move, Value};
 
@@ -56,12 +58,17 @@ pub(super) struct RootMoves {
     pub proven_win: Option<PvLine>,
     /// The mate solver's, which needs no second look.
     pub solved_win: Option<PvLine>,
+    /// Of the positions that have stood three times, so that once more ends the game.
+    pub repeated_keys: Vec<u64>,
 }
 
 impl RootMoves {
-    pub fn new(moves: Vec<Move>) -> Self {
-        let moves = moves.into_iter().map(RootMove::new).collect();
-        Self { moves, pv_index: 0, depth: 0, selective_depth: 0, proven_win: None, solved_win: None }
+    pub fn new(task: &Task) -> Self {
+        let moves = task.root_moves().into_iter().map(RootMove::new).collect();
+        let mut keys: Vec<u64> = task.position.boards().iter().map(Board::key).collect();
+        keys.sort_unstable();
+        let repeated_keys = keys.chunk_by(u64::eq).filter(|same| same.len() >= 3).map(|same| same[0]).collect();
+        Self { moves, pv_index: 0, depth: 0, selective_depth: 0, proven_win: None, solved_win: None, repeated_keys }
     }
 
     /// Best first. The sort is stable, so moves without a value keep their order.
@@ -72,6 +79,11 @@ impl RootMoves {
     /// Where a move is in the list, unless `searchmoves` or an earlier MultiPV line leaves it out.
     pub fn index_of(&self, mv: Move) -> Option<usize> {
         (self.pv_index..self.moves.len()).find(|&at| self.moves[at].mv == mv)
+    }
+
+    /// Whether the solver has refuted the first move, so that the window was set by a value that no longer means anything.
+    pub fn has_lost_best_move(&self, value: Value, alpha: Value) -> bool {
+        value <= alpha && self.moves[self.pv_index].refutation.is_some()
     }
 
     /// Takes the result of the move at `index`, the `move_count`th that the root has tried in this window.
@@ -134,7 +146,7 @@ impl RootMoves {
         Report { lines, lost_moves: self.lost_moves(), is_solved: self.solved_win.is_some(), is_complete, effort }
     }
 
-    fn lost_moves(&self) -> Vec<Move> {
+    pub fn lost_moves(&self) -> Vec<Move> {
         self.moves.iter().filter(|root| root.loss().is_some()).map(|root| root.mv).collect()
     }
 
@@ -155,7 +167,7 @@ impl RootMoves {
             let (value, most) = (root.last_value.clamp(-EVAL_LIMIT, EVAL_LIMIT), lines.len());
             put_first(lines, PvLine::of_move(root.mv, 1, value, Bound::Upper), most);
         }
-        Report { lost_moves: self.lost_moves(), ..report }
+        report
     }
 }
 

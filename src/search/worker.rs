@@ -105,7 +105,7 @@ impl<'a, S: Simd> Worker<'a, S> {
             promotions: task.promotions,
             entering_king: task.rules.entering_king,
             max_ply: plies_left.map_or(MAX_PLY, |left| (left as usize).min(MAX_PLY - 1) + 1),
-            root: RootMoves::new(task.root_moves()),
+            root: RootMoves::new(task),
             stack: Stack::new(),
             pv: vec![ArrayVec::new(); MAX_PLY + 2],
         }

@@ -2,6 +2,9 @@
 
 use super::*;
 use crate::Variation;
+use crate::search::root_moves::RootMoves;
+use crate::search::{PvLine, Report};
+use crate::types::score::mated_in;
 
 /// Black mates in 17, by sacrifices.
 const MATE: &str = "sfen lr5nl/6k2/6bpp/p1p1S1R2/1P1np2P1/P1P1P3P/3K5/1S3G3/LN5NL b 2G6Pbg2sp 95";
@@ -53,13 +56,17 @@ fn a_refuted_move_is_not_played_wherever_the_search_stops() {
 
 #[test]
 fn stopped_lines_stay_in_order_when_the_best_is_refuted() {
-    let mut engine = engine(&[("MultiPV", "3")]);
-    for nodes in (6000..50_000).step_by(700) {
-        engine.prepare().unwrap();
-        let lines = think(&mut engine, &position(TRAP), Limits::nodes(nodes)).progress.variations;
-        let deficit = |line: &Variation| if let Score::Centipawns(value) = line.score { -value } else { i32::MAX };
-        assert!(lines.len() == 3 && lines.is_sorted_by_key(deficit), "{lines:?}");
-    }
+    let order = |refutations: &[(usize, usize)]| {
+        let mut root = RootMoves::new(&Task::new(Position::startpos()));
+        let moves: Vec<_> = root.moves.iter().map(|root| root.mv).collect();
+        let lines = (0..3).map(|at| PvLine::of_move(moves[at], 9, -100 * at as i32, Bound::Exact)).collect();
+        refutations.iter().for_each(|&(at, plies)| root.moves[at].refutation = Some(mated_in(plies)));
+        let lines = root.avoid_losses(Report { lines, ..Report::default() }).lines;
+        lines.iter().map(|line| moves.iter().position(|&mv| mv == line.moves[0]).unwrap()).collect::<Vec<_>>()
+    };
+    assert_eq!(order(&[(0, 8)]), [1, 2, 0]);
+    assert_eq!(order(&[(0, 8), (1, 12)]), [2, 1, 0]);
+    assert_eq!(order(&[(0, 8), (1, 12), (2, 10)]), [3, 1, 2]);
 }
 
 #[test]
