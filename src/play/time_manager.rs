@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::limits::{Clock, Limits};
 use super::plan::Plan;
 use super::time_limits::TimeLimits;
-use crate::search::{Bound, Report};
+use crate::search::{Bound, PvLine, Report};
 use crate::types::score::{MATE, is_decisive};
 use crate::types::{Move, Value};
 
@@ -19,8 +19,9 @@ pub struct TimeManager {
     clock: Option<(Duration, TimeLimits)>,
     deadline: Option<Duration>,
     has_one_move: bool,
-    /// The main thread's.
-    latest: Report,
+    /// The main thread's latest.
+    best: Option<PvLine>,
+    is_solved: bool,
     scale: SoftLimitScale,
 }
 
@@ -31,7 +32,8 @@ impl TimeManager {
             clock: None,
             deadline: None,
             has_one_move,
-            latest: Report::default(),
+            best: None,
+            is_solved: false,
             scale: SoftLimitScale::default(),
         };
         if !plan.limits.ponder {
@@ -57,7 +59,7 @@ impl TimeManager {
             self.scale.observe_best_move(thread, line.moves[0]);
         }
         if thread == 0 {
-            self.latest.clone_from(report);
+            (self.best, self.is_solved) = (report.lines.first().cloned(), report.is_solved);
             if report.is_complete {
                 self.scale.update(report);
                 self.check_soft_limit(now);
@@ -71,10 +73,10 @@ impl TimeManager {
     }
 
     fn check_soft_limit(&mut self, now: Duration) {
-        let (Some((clock_start, limits)), Some(best)) = (self.clock, self.latest.lines.first()) else { return };
+        let (Some((clock_start, limits)), Some(best)) = (self.clock, &self.best) else { return };
         // Searching well past a mate's length gives a shorter one, or a longer defence, its chance to show.
-        let is_deep_enough = best.depth as i32 >= 2 * (MATE - best.value.abs()) + 4
-            || (self.latest.is_solved && best.depth >= SOLVED_DEPTH);
+        let is_deep_enough =
+            best.depth as i32 >= 2 * (MATE - best.value.abs()) + 4 || (self.is_solved && best.depth >= SOLVED_DEPTH);
         let is_proven = is_decisive(best.value) && best.bound != Bound::Upper && is_deep_enough;
         // Time spent pondering counts towards the optimum, though the clock did not run.
         let is_past_optimum =
@@ -127,7 +129,6 @@ mod tests {
     use crate::Position;
     use crate::eval::Evaluation;
     use crate::play::options::Options;
-    use crate::search::PvLine;
     use crate::types::score::{mate_in, mated_in};
 
     #[test]

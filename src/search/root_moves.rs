@@ -58,16 +58,14 @@ pub(super) struct RootMoves {
     pub proven_win: Option<PvLine>,
     /// The mate solver's, which needs no second look.
     pub solved_win: Option<PvLine>,
-    /// Of the positions that have stood three times, so that once more ends the game.
+    /// Of the positions that have stood three times, so that once more ends the game. Only the solver needs them.
     pub repeated_keys: Vec<u64>,
 }
 
 impl RootMoves {
     pub fn new(task: &Task) -> Self {
         let moves = task.root_moves().into_iter().map(RootMove::new).collect();
-        let mut keys: Vec<u64> = task.position.boards().iter().map(Board::key).collect();
-        keys.sort_unstable();
-        let repeated_keys = keys.chunk_by(u64::eq).filter(|same| same.len() >= 3).map(|same| same[0]).collect();
+        let repeated_keys = if task.uses_solver { repeated_keys(task.position.boards()) } else { Vec::new() };
         Self { moves, pv_index: 0, depth: 0, selective_depth: 0, proven_win: None, solved_win: None, repeated_keys }
     }
 
@@ -169,6 +167,12 @@ impl RootMoves {
         }
         report
     }
+}
+
+fn repeated_keys(boards: &[Board]) -> Vec<u64> {
+    let mut keys: Vec<u64> = boards.iter().map(Board::key).collect();
+    keys.sort_unstable();
+    keys.chunk_by(u64::eq).filter(|same| same.len() >= 3).map(|same| same[0]).collect()
 }
 
 fn put_first(lines: &mut Vec<PvLine>, first: PvLine, most: usize) {
