@@ -1,5 +1,6 @@
 //! The command line.
 
+mod average;
 mod cluster_plan;
 mod collect;
 mod concurrency;
@@ -50,6 +51,8 @@ enum Command {
     Data(data::Args),
     /// Train a network
     Train(train::Args),
+    /// Average the weights of a run's networks
+    Average(average::Args),
     /// Play, train and test, generation after generation
     Generations(generations::Args),
     /// Parse a command for idaten-cluster
@@ -94,6 +97,7 @@ pub fn main() -> ExitCode {
         Command::Datagen(args) => datagen::run(args, &stop_on_signal()),
         Command::Data(args) => data::run(args, &stop_on_signal()),
         Command::Train(args) => train::run(args, &stop_on_signal()),
+        Command::Average(args) => average::run(args),
         Command::Generations(args) => generations::run(args, &stop_on_signal()),
         Command::ClusterPlan(args) => cluster_plan::run(args, flags, &engines),
         Command::Completions { shell } => {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::data::Inputs;
-use crate::files::{cannot_write, replace};
+use crate::files::{cannot_read, cannot_write, replace};
 use crate::git;
 use crate::hash::{hash_files, sha256, short};
 use crate::journal::{Format, Journal, ensure_same};
@@ -19,6 +19,8 @@ pub const FOLDER: Format =
     Format { header: "run.json", log: "generations.jsonl", others: &[BEST, IGNORED, "work"], version: 1 };
 const BEST: &str = "network.idn";
 const IGNORED: &str = ".gitignore";
+/// The ending of the dense layers as little-endian floats, beside a network file, which holds them only as bytes.
+const DENSE: &str = "dense";
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -130,11 +132,20 @@ impl<'a> Folder<'a> {
     pub fn best_model(&self, form: Exact) -> Result<Option<Model>> {
         let Some(best) = self.best_generation() else { return Ok(None) };
         let exact = self.exact_file(best.number, &best.network, form);
-        Model::load(&if exact.exists() { exact } else { self.dir.join(BEST) }).map(Some)
+        let dense = exact.with_extension(DENSE);
+        let mut model = Model::load(&if exact.exists() { exact } else { self.dir.join(BEST) })?;
+        if dense.exists() {
+            let bytes = fs::read(&dense).with_context(|| cannot_read(&dense))?;
+            ensure!(bytes.len() == 4 * model.dense.len(), "{} has the wrong size: remove it", dense.display());
+            model.dense = bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
+        }
+        Ok(Some(model))
     }
 
     pub fn keep_exact(&self, number: u32, hash: &str, form: Exact, model: &Model) -> Result<()> {
-        replace(&self.exact_file(number, hash, form), &model.to_weights().to_bytes())
+        let exact = self.exact_file(number, hash, form);
+        replace(&exact, &model.to_weights().to_bytes())?;
+        replace(&exact.with_extension(DENSE), &Vec::from_iter(model.dense.iter().flat_map(|it| it.to_le_bytes())))
     }
 
     /// The name has the hash that the log has, since an attempt that was broken off, or that another machine finished
@@ -197,5 +208,23 @@ impl<'a> Folder<'a> {
         let elo = last.estimate().map_or("no".into(), |it| format!("{:+.0} +/- {:.0}", it.elo, it.elo_error));
         let body = format!("After {} more games, it measured {elo} Elo against the best before it.", last.games);
         git::commit_changes(self.dir, &files, &subject, &body)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::train::Kind;
+
+    #[test]
+    fn kept_weights_lose_no_step_to_rounding() {
+        let dir = tempfile::tempdir().unwrap();
+        let mut folder = Folder::open(dir.path(), 1, false).unwrap();
+        let line = include_str!("../../tests/data/generations-v1/generations.jsonl").lines().next().unwrap();
+        let best = Generation { accepted: true, ..serde_json::from_str(line).unwrap() };
+        let model = Model::random(Architecture::new(Kind::Idaten, Some(32)).unwrap(), 1);
+        folder.keep_exact(best.number, &best.network, Exact::Average, &model).unwrap();
+        folder.history.push(best);
+        assert_eq!(folder.best_model(Exact::Average).unwrap().unwrap().dense, model.dense);
     }
 }

@@ -1,6 +1,7 @@
 //! The NNUE trainer, on the CPU.
 
 mod architecture;
+mod average;
 mod batch;
 mod checkpoint;
 mod dataset;
@@ -23,6 +24,7 @@ use anyhow::Result;
 use idaten::unstable::Tier;
 
 pub use architecture::{Architecture, Kind};
+pub use average::average;
 pub use batch::Batch;
 use checkpoint::State;
 use dataset::Dataset;

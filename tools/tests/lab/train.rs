@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use idaten::unstable::Tier;
+use idaten::unstable::{Tier, Weights};
 use idaten::{Engine, Limits, Position};
 use idaten_lab::data::Inputs;
 use idaten_lab::monitor::{Event, Monitor};
@@ -231,6 +231,31 @@ fn joined_networks_learn_their_mean_and_not_the_scores() {
     lab.refuses(&format!("{command} b/network.idn --foresight 0.5"), 2, "cannot be used with");
     lab.run("train a.shard --out widest --width 1024", 0);
     lab.refuses(&format!("{command} widest/network.idn"), 1, "up to 1024");
+}
+
+#[test]
+fn related_networks_are_averaged_and_others_refused() {
+    let lab = lab_with_games();
+    lab.run("train a.shard --out a --width 32 --batch 16", 0);
+    lab.run("train a.shard --out b --from a/network.idn --batch 16 --rate 0.002", 0);
+    let command = "average a/network.idn a/network.idn b/network.idn -o";
+    lab.run(&format!("{command} mean.idn"), 0);
+    let [a, b, mean] = ["a/network.idn", "b/network.idn", "mean.idn"]
+        .map(|name| Weights::from_bytes(&lab.bytes(name)).unwrap().factors);
+    let thirds = Vec::from_iter(a.iter().zip(&b).map(|(&a, &b)| (2.0 * f64::from(a) + f64::from(b)) / 3.0));
+    assert!(a != b && mean == Vec::from_iter(thirds.iter().map(|value| value.round() as i16)));
+
+    lab.run(&format!("{command} mean.idn"), 0);
+    lab.refuses("average a/network.idn -o mean.idn", 1, "--force");
+    lab.refuses(&format!("{command} b/network.idn"), 1, "--force");
+    lab.run("average a/network.idn -o mean.idn --force", 0);
+    assert!(lab.bytes("mean.idn") == lab.bytes("a/network.idn"));
+
+    lab.run("train a.shard --out stranger --width 32 --batch 16 --srand 2", 0);
+    lab.refuses("average a/network.idn stranger/network.idn -o no.idn", 1, "share no recent ancestor");
+    lab.run("train a.shard --out wide --from a/network.idn --width 64", 0);
+    lab.refuses("average a/network.idn wide/network.idn -o no.idn", 1, "but a/network.idn is");
+    assert!(!lab.path("no.idn").exists());
 }
 
 #[test]
