@@ -132,8 +132,10 @@ impl<'a> Folder<'a> {
     pub fn best_model(&self, form: Exact) -> Result<Option<Model>> {
         let Some(best) = self.best_generation() else { return Ok(None) };
         let exact = self.exact_file(best.number, &best.network, form);
-        let dense = exact.with_extension(DENSE);
-        let mut model = Model::load(&if exact.exists() { exact } else { self.dir.join(BEST) })?;
+        if !exact.exists() {
+            return Model::load(&self.dir.join(BEST)).map(Some);
+        }
+        let (mut model, dense) = (Model::load(&exact)?, exact.with_extension(DENSE));
         if dense.exists() {
             let bytes = fs::read(&dense).with_context(|| cannot_read(&dense))?;
             ensure!(bytes.len() == 4 * model.dense.len(), "{} has the wrong size: remove it", dense.display());
