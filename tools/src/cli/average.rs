@@ -1,6 +1,7 @@
 //! `idaten-lab average`
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -22,9 +23,13 @@ pub struct Args {
 
 pub fn run(Args { inputs, out, force }: Args) -> Result<()> {
     let bytes = average(&inputs)?.to_file();
+    // The size comes first, since a file named by mistake may be gigabytes of games.
+    let is_result = |old: &Path| {
+        old.metadata().is_ok_and(|old| old.len() == bytes.len() as u64) && fs::read(old).is_ok_and(|old| old == bytes)
+    };
     let write = || {
         let claim = WriteLock::named(&out, inputs.iter().map(PathBuf::as_path), force)?;
-        claim.ensure_ours("it holds something else", |old| std::fs::read(old).is_ok_and(|old| old == bytes))?;
+        claim.ensure_ours("it holds something else", is_result)?;
         claim.replace(|file| file.write_all(&bytes))
     };
     write().with_context(|| cannot_write(&out))
